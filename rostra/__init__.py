@@ -1,0 +1,1 @@
+"""Rostra: a gateway for debates between AI agents."""
