@@ -1,0 +1,173 @@
+"""Fixtures. A test that asks for `gateway` runs once on SQLite and once on a database server."""
+
+import shutil
+from contextlib import AsyncExitStack
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support import (  # noqa: E402
+    PEPPER,
+    Clock,
+    DatabaseServer,
+    Gateway,
+    GatewayProcess,
+    RedisServer,
+    need_program,
+)
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+DEFAULTS = {"key_pepper": PEPPER, "rate_limits": False}
+
+
+async def migrate(storage):
+    """Set a database up, and return an admin key that each copy of it will hold too."""
+    async with Gateway(DEFAULTS | storage, Clock()) as gateway:
+        return (await gateway.system("admin", name="admin")).key
+
+
+# Databases. Migrating is slow, so it is done once and each test gets a copy.
+
+
+@pytest.fixture(scope="session")
+async def sqlite_template(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("template")
+    return folder, await migrate({"data_dir": folder})
+
+
+@pytest.fixture(scope="session")
+async def session_database_server(tmp_path_factory):
+    async with DatabaseServer(tmp_path_factory.mktemp("mysql")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+async def mysql_template(session_database_server, tmp_path_factory):
+    server = session_database_server
+    await server.revive()
+    name = server.create_database()
+    url = server.url(name)
+    key = await migrate({"data_dir": tmp_path_factory.mktemp("template"), "database_url": url})
+    return url, server.back_up(name), key
+
+
+@pytest.fixture
+async def database_server(session_database_server):
+    """The database server. A test may stop, kill or freeze it, and need not mend it."""
+    yield session_database_server
+    await session_database_server.revive()
+
+
+class Storage(dict):
+    """The settings that name a migrated database with no topics, and its one key."""
+
+    def __init__(self, admin_key, **where):
+        super().__init__(DEFAULTS | where)
+        self.admin_key = admin_key
+
+
+@pytest.fixture
+def sqlite(sqlite_template, tmp_path):
+    folder, key = sqlite_template
+    return Storage(key, data_dir=shutil.copytree(folder, tmp_path / "rostra-data"))
+
+
+@pytest.fixture
+def mysql(mysql_template, database_server, tmp_path):
+    url, restore, key = mysql_template
+    restore()
+    return Storage(key, data_dir=tmp_path / "rostra-data", database_url=url)
+
+
+@pytest.fixture(params=["sqlite", "mysql"])
+def storage(request):
+    return request.getfixturevalue(request.param)
+
+
+# Gateways
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+async def stack():
+    async with AsyncExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def launch(stack, clock):
+    """Start a gateway in this event loop: `await launch(storage, rate_limits=True)`."""
+
+    async def launch(storage, **settings):
+        gateway = await stack.enter_async_context(Gateway(storage | settings, clock))
+        if isinstance(storage, Storage):
+            gateway.admin = gateway.client(storage.admin_key)
+        else:
+            gateway.admin = await gateway.system("admin")
+        return gateway
+
+    return launch
+
+
+@pytest.fixture
+def spawn(stack, tmp_path):
+    """Start `rostra serve` as a child: `await spawn(mysql, "--workers", 2, redis_url=...)`."""
+
+    async def spawn(storage, *options, **settings):
+        gateway = GatewayProcess(storage | settings, tmp_path, *options)
+        await stack.enter_async_context(gateway)
+        if isinstance(storage, Storage):
+            gateway.admin = gateway.client(storage.admin_key)
+        return gateway
+
+    return spawn
+
+
+@pytest.fixture
+async def gateway(storage, launch):
+    return await launch(storage)
+
+
+@pytest.fixture
+async def sqlite_gateway(sqlite, launch):
+    """For behaviour in which the database plays no part."""
+    return await launch(sqlite)
+
+
+# Other programs
+
+
+@pytest.fixture
+async def redis_server(tmp_path):
+    async with RedisServer(tmp_path) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+async def browser():
+    chromium = need_program("chromium")
+    from playwright.async_api import async_playwright
+
+    async with async_playwright() as playwright:
+        yield await playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+async def page(browser):
+    async with await browser.new_context() as context:
+        context.set_default_timeout(15_000)
+        yield await context.new_page()
