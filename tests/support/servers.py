@@ -13,9 +13,12 @@ from tests.support.processes import Process, free_port
 
 
 class DatabaseServer(Process):
-    """MariaDB, or the MySQL server that ROSTRA_TEST_MYSQLD names."""
+    """MariaDB, or the MySQL server that ROSTRA_TEST_MYSQLD names.
 
-    def __init__(self, folder):
+    Options in `overrides` come last, and so win.
+    """
+
+    def __init__(self, folder, *overrides):
         options = [
             "--no-defaults",
             f"--datadir={folder / 'data'}",
@@ -36,7 +39,8 @@ class DatabaseServer(Process):
         port = free_port()
         # A socket's path is limited to about 100 bytes, so it is given relative to the data.
         listen = [f"--port={port}", "--bind-address=127.0.0.1", "--socket=socket"]
-        super().__init__([server, *options, *listen], port=port, log=folder / "server.log")
+        command = [server, *options, *listen, *overrides]
+        super().__init__(command, port=port, log=folder / "server.log")
         self._names = (f"rostra_{n}" for n in itertools.count())
 
     async def ready(self):
