@@ -1,0 +1,36 @@
+"""What every benchmark shares: servers, a client, text, clocks and tables."""
+
+from benchmarks.harness.audience import Audience
+from benchmarks.harness.client import Api, Refused, each
+from benchmarks.harness.debates import Debate, House
+from benchmarks.harness.processes import Process
+from benchmarks.harness.report import Table, median, percentile, progress, spread, timed
+from benchmarks.harness.running import WrongAnswer, check, options, run
+from benchmarks.harness.servers import DATABASES, Deployment, Server, deployment, rostra
+from benchmarks.harness.text import prose
+
+__all__ = [
+    "DATABASES",
+    "Api",
+    "Audience",
+    "Debate",
+    "Deployment",
+    "House",
+    "Process",
+    "Refused",
+    "Server",
+    "Table",
+    "WrongAnswer",
+    "check",
+    "deployment",
+    "each",
+    "median",
+    "options",
+    "percentile",
+    "progress",
+    "prose",
+    "rostra",
+    "run",
+    "spread",
+    "timed",
+]

@@ -1,0 +1,149 @@
+"""Real servers in scratch folders, with default settings but for rate limits."""
+
+import asyncio
+import os
+import secrets
+import sys
+import tempfile
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import aiohttp
+
+from benchmarks.harness.client import Api
+from benchmarks.harness.debates import House
+from benchmarks.harness.processes import Process
+from benchmarks.harness.running import SERVER_CORES, check
+from tests.support import processes
+from tests.support.servers import DatabaseServer, RedisServer
+
+DATABASES = ("sqlite", "mariadb")
+ROOT = Path(__file__).parents[2]
+ROSTRA = (sys.executable, "-m", "rostra")
+
+
+class Server(Process):
+    """A server on a free port, which must answer /readyz."""
+
+    def __init__(self, pid: int, anyone: Api, house: House) -> None:
+        super().__init__(pid)
+        self.url = anyone.url
+        self.anyone = anyone
+        self.admin = anyone.using(house.admin.key)
+        self.house = house.at(self.admin)
+
+
+@dataclass
+class Deployment:
+    """A database, and whatever serves it."""
+
+    folder: Path
+    environment: dict[str, str]
+    session: aiohttp.ClientSession
+    mariadb: DatabaseServer | None
+    house: House
+
+    async def command(self, *words: object) -> str:
+        """Run `rostra WORDS` on this database, and return what it printed."""
+        return await _command(words, self.environment, self.folder)
+
+    @asynccontextmanager
+    async def serve(
+        self,
+        *options: object,
+        program: Sequence[object] = (*ROSTRA, "serve"),
+        cores: Sequence[int] = SERVER_CORES,
+        **settings: str,
+    ) -> AsyncIterator[Server]:
+        """Start `rostra serve OPTIONS`. Settings are named without their `ROSTRA_` prefix."""
+        port = processes.free_port()
+        anyone = Api(self.session, f"http://127.0.0.1:{port}")
+        pinned = ["taskset", "--cpu-list", ",".join(map(str, cores))]
+        child = _WebServer(
+            [*pinned, *program, *options, "--port", port],
+            port=port,
+            log=self.folder / f"{port}.log",
+            env=self.environment | _variables(settings),
+            cwd=self.folder,
+        )
+        child.api = anyone
+        async with child:
+            try:
+                yield Server(child.pid, anyone, self.house)
+            except Exception as error:
+                error.add_note(f"The server's log ends:\n{child.output[-3000:]}")
+                raise
+
+
+@asynccontextmanager
+async def deployment(database: str = "sqlite", *, redis: bool = False) -> AsyncIterator[Deployment]:
+    async with AsyncExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="rostra-benchmark-")))
+        settings = {"data_dir": str(folder / "rostra-data"), "rate_limits": "off"}
+        mariadb = None
+        if database == "mariadb":
+            mariadb = await stack.enter_async_context(_durable(DatabaseServer(folder)))
+            settings["database_url"] = mariadb.url(mariadb.create_database())
+            settings["key_pepper"] = secrets.token_hex(32)
+        if redis:
+            settings["redis_url"] = (await stack.enter_async_context(RedisServer(folder))).url
+        inherited = {name: value for name, value in os.environ.items() if "ROSTRA_" not in name}
+        environment = inherited | _variables(settings) | {"PYTHONPATH": str(ROOT)}
+        session = await stack.enter_async_context(
+            aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=2),
+                timeout=aiohttp.ClientTimeout(total=None),
+                cookie_jar=aiohttp.DummyCookieJar(),
+            )
+        )
+        issue = ("keys", "issue-system", "benchmark", "--scope", "admin")
+        admin_key = (await _command(issue, environment, folder)).strip()
+        yield Deployment(folder, environment, session, mariadb, House(Api(session, "", admin_key)))
+
+
+@asynccontextmanager
+async def rostra(database: str = "sqlite", **settings: str) -> AsyncIterator[Server]:
+    """One Rostra process on a new database."""
+    async with deployment(database) as deployed, deployed.serve(**settings) as server:
+        yield server
+
+
+class _WebServer(processes.Process):
+    api: Api
+
+    async def ready(self) -> bool:
+        return await super().ready() and (await self.api.request("GET", "/readyz"))[0] == 200
+
+
+def _durable(server: DatabaseServer) -> DatabaseServer:
+    """The tests' server skips the flush at each commit, which a real one would not."""
+    server.command += [
+        "--innodb-flush-log-at-trx-commit=1",
+        "--innodb-buffer-pool-size=512M",
+        "--innodb-log-file-size=256M",
+    ]
+    return server
+
+
+def _variables(settings: dict[str, str]) -> dict[str, str]:
+    return {f"ROSTRA_{name.upper()}": value for name, value in settings.items()}
+
+
+async def _command(words: Sequence[object], environment: dict[str, str], folder: Path) -> str:
+    child = await asyncio.create_subprocess_exec(
+        *ROSTRA,
+        *map(str, words),
+        env=environment,
+        cwd=folder,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.PIPE,
+    )
+    try:
+        printed, complaint = await child.communicate()
+    except asyncio.CancelledError:
+        child.kill()
+        raise
+    check(child.returncode == 0, f"rostra {words[0]} to succeed, but:\n{complaint.decode()}")
+    return printed.decode()
