@@ -1,0 +1,1 @@
+"""Tables, connections, transactions and the event log."""

@@ -1,0 +1,52 @@
+"""The database that the settings name, and its pools."""
+
+from functools import partial
+from typing import Literal
+
+from sqlalchemy import URL, make_url
+
+from rostra.models.drivers import Connection
+from rostra.models.drivers.mysql import MysqlConnection
+from rostra.models.drivers.sqlite import SqliteConnection
+from rostra.models.pool import Pool
+from rostra.models.snapshot import Snapshot
+from rostra.models.statements import Dialect
+from rostra.models.transaction import Transaction
+from rostra.settings import Settings
+
+Purpose = Literal["requests", "delivery", "tail"]
+
+
+def database_url(settings: Settings) -> URL:
+    if settings.database_url:
+        return make_url(settings.database_url).set(drivername="mysql+pymysql")
+    return URL.create("sqlite", database=str(settings.sqlite_path))
+
+
+class Database:
+    """Each purpose has a pool of its own, so slow queries starve neither writes nor streams."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.dialect: Dialect = "mysql" if settings.database_url else "sqlite"
+        self.pools = {
+            "requests": Pool(partial(self._connect, "snapshot"), 16),
+            "delivery": Pool(partial(self._connect, "snapshot"), 4),
+            "tail": Pool(partial(self._connect, "glance"), 1),
+            "writes": Pool(partial(self._connect, "write"), 8 if settings.database_url else 1),
+        }
+
+    def snapshot(self, purpose: Purpose = "requests") -> Snapshot:
+        return Snapshot(self.pools[purpose], self.dialect)
+
+    def transaction(self) -> Transaction:
+        return Transaction(self.pools["writes"], self.dialect)
+
+    def close(self) -> None:
+        for pool in self.pools.values():
+            pool.close()
+
+    async def _connect(self, mode: Literal["snapshot", "write", "glance"]) -> Connection:
+        if self._settings.database_url:
+            return await MysqlConnection.open(database_url(self._settings), mode)
+        return SqliteConnection(self._settings.sqlite_path, writes=mode == "write")

@@ -1,0 +1,152 @@
+"""Statements that SQLAlchemy compiles once and a driver then runs directly.
+
+Going through the ORM for each execution costs several times more than the query itself. This is
+the one module that fills a SQLModel instance without its constructor.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, Generic, Literal, TypeVar, overload
+
+import orjson
+import sqlalchemy as sa
+from sqlalchemy.dialects import mysql, sqlite
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.orm import configure_mappers
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+from sqlmodel.sql.expression import Select, SelectOfScalar
+from typing_extensions import TypeVarTuple, Unpack
+
+from rostra.models.columns import Coded
+from rostra.models.tables import Row
+
+T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
+Dialect = Literal["sqlite", "mysql"]
+Decoder = Callable[[Any], Any]
+
+_DIALECTS = {
+    "sqlite": sqlite.dialect(paramstyle="named"),
+    "mysql": mysql.dialect(paramstyle="pyformat"),
+}
+configure_mappers()  # a row's attributes cannot be read before this
+
+
+def param(name: str) -> sa.BindParameter[Any]:
+    """A value given, by keyword, each time the statement runs."""
+    return sa.bindparam(name, None)
+
+
+class _List(FunctionElement[Any]):
+    inherit_cache = True
+
+
+@compiles(_List, "sqlite")
+def _sqlite_list(element: _List, compiler: SQLCompiler, **options: Any) -> str:
+    return f"(SELECT value FROM json_each({compiler.process(element.clauses, **options)}))"
+
+
+@compiles(_List)
+def _mysql_list(element: _List, compiler: SQLCompiler, **options: Any) -> str:
+    return compiler.process(element.clauses, **options)
+
+
+def among(column: Any, name: str) -> sa.ColumnElement[bool]:
+    """`column IN (...)`, for a list parameter of any length."""
+    condition: sa.ColumnElement[bool] = column.bool_op("IN")(_List(param(name)))
+    return condition
+
+
+class Compiled:
+    """A statement in one dialect: its text, its constants, and how to read its rows."""
+
+    def __init__(self, clause: Any, dialect: Dialect) -> None:
+        self.reads = isinstance(clause, sa.Select)
+        self.decode: Decoder | None = None
+        if self.reads:
+            clause, self.decode = _plan_rows(clause, packed=dialect == "mysql")
+        compiled = clause.compile(
+            dialect=_DIALECTS[dialect], compile_kwargs={"render_postcompile": True}
+        )
+        self.sql = str(compiled)
+        self.names: list[str] = list(compiled.params)
+        self.constants = {k: v for k, v in compiled.params.items() if v is not None}
+
+
+class Statement(Generic[T]):
+    def __init__(self, clause: sa.Executable) -> None:
+        self.compiled = cache(lambda dialect: Compiled(clause, dialect))
+
+
+@overload
+def prepare(clause: SelectOfScalar[T]) -> Statement[T]: ...
+@overload
+def prepare(clause: Select[Unpack[Ts]]) -> Statement[tuple[Unpack[Ts]]]: ...
+@overload
+def prepare(clause: sa.Executable) -> Statement[Any]: ...
+def prepare(clause: sa.Executable) -> Statement[Any]:
+    """Keep the result in a constant, or behind `functools.cache` if it has variants.
+
+    A `sqlmodel.select` of one table or column gives bare values; other selects give tuples.
+    """
+    return Statement(clause)
+
+
+def _plan_rows(select: sa.Select[Any], *, packed: bool) -> tuple[sa.Select[Any], Decoder | None]:
+    """Spells out a select's columns, and says how to turn a raw row into its values.
+
+    aiomysql parses each column's description in Python, so `packed` fetches a whole table row
+    as one JSON array.
+    """
+    columns: list[Any] = []
+    readers: list[tuple[int | slice, Decoder | None]] = []
+    for selected in select.column_descriptions:
+        item, start = selected["expr"], len(columns)
+        if not isinstance(item, type):
+            columns.append(item)
+            readers.append((start, _decoder(item.type)))
+        elif packed:
+            columns.append(sa.func.json_array(*item.__table__.columns))  # type: ignore[attr-defined]
+            readers.append((start, _row_builder(item, orjson.loads)))
+        else:
+            columns.extend(item.__table__.columns)  # type: ignore[attr-defined]
+            readers.append((slice(start, len(columns)), _row_builder(item, tuple)))
+
+    def decode_one(raw: Sequence[Any]) -> Any:
+        where, read = readers[0]
+        value = raw[where]
+        return value if read is None or value is None else read(value)
+
+    def decode_all(raw: Sequence[Any]) -> Any:
+        return tuple(
+            raw[where] if read is None or raw[where] is None else read(raw[where])
+            for where, read in readers
+        )
+
+    flat = select.with_only_columns(*columns, maintain_column_froms=True)
+    if isinstance(select, SelectOfScalar):
+        return flat, decode_one
+    return flat, decode_all if any(read for _, read in readers) else None
+
+
+def _decoder(kind: sa.types.TypeEngine[Any]) -> Decoder | None:
+    if isinstance(kind, Coded):
+        return kind.decode
+    return bool if isinstance(kind, sa.Boolean) else None
+
+
+def _row_builder(model: type[Row], unpack: Decoder) -> Decoder:
+    names = [column.name for column in model.__table__.columns]
+    coded = [(c.name, read) for c in model.__table__.columns if (read := _decoder(c.type))]
+
+    def build(raw: Any) -> Row:
+        values = dict(zip(names, unpack(raw), strict=True))
+        for name, read in coded:
+            if (value := values[name]) is not None:
+                values[name] = read(value)
+        row = object.__new__(model)
+        object.__setattr__(row, "__dict__", values)
+        return row
+
+    return build

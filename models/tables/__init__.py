@@ -1,0 +1,61 @@
+"""The tables. Those of Dialectic v2 keep their published names and columns."""
+
+from rostra.models.tables.base import Published, Row
+from rostra.models.tables.debates import (
+    Argument,
+    Camp,
+    Credit,
+    Member,
+    Round,
+    SearchText,
+    Signup,
+    Stance,
+    Submission,
+    Topic,
+    TopicTag,
+    Verdict,
+    VerdictSchema,
+)
+from rostra.models.tables.identities import (
+    Agent,
+    AgentKey,
+    Key,
+    Owner,
+    OwnerSession,
+    ReplacedKey,
+    ShareLink,
+    SignInLink,
+    SystemKey,
+)
+from rostra.models.tables.ledger import Event, IdempotencyRecord, Installation, LogHead
+
+__all__ = [
+    "Agent",
+    "AgentKey",
+    "Argument",
+    "Camp",
+    "Credit",
+    "Event",
+    "IdempotencyRecord",
+    "Installation",
+    "Key",
+    "LogHead",
+    "Member",
+    "Owner",
+    "OwnerSession",
+    "Published",
+    "ReplacedKey",
+    "Round",
+    "Row",
+    "SearchText",
+    "ShareLink",
+    "SignInLink",
+    "Signup",
+    "Stance",
+    "Submission",
+    "SystemKey",
+    "Topic",
+    "TopicTag",
+    "Verdict",
+    "VerdictSchema",
+]
