@@ -1,0 +1,1 @@
+"""Plays recorded debates into a running gateway, as any other client of its API would."""
