@@ -1,5 +1,6 @@
 """What one gateway process reports to Prometheus."""
 
+import asyncio
 import os
 import socket
 from bisect import bisect_left
@@ -68,6 +69,7 @@ class Metrics:
 
     def collect(self) -> Iterator[Metric]:
         yield GaugeMetricFamily("rostra_subscribers", "Open subscriptions.", self._subscribers())
+        yield GaugeMetricFamily("rostra_tasks", "Tasks on the loop.", len(asyncio.all_tasks()))
 
         lag = HistogramMetricFamily(
             "rostra_delivery_lag_seconds", "Time from an event to each live delivery of it."
