@@ -14,6 +14,7 @@ import aiohttp
 
 from benchmarks.harness.client import Api
 from benchmarks.harness.debates import House
+from benchmarks.harness.meter import Meter
 from benchmarks.harness.processes import Process
 from benchmarks.harness.running import SERVER_CORES, check
 from tests.support import processes
@@ -22,17 +23,27 @@ from tests.support.servers import DatabaseServer, RedisServer
 DATABASES = ("sqlite", "mariadb")
 ROOT = Path(__file__).parents[2]
 ROSTRA = (sys.executable, "-m", "rostra")
+# The tests' server skips the flush at each commit, which a real one would not.
+MARIADB_OPTIONS = (
+    "--innodb-flush-log-at-trx-commit=1",
+    "--innodb-buffer-pool-size=512M",
+    "--innodb-log-file-size=96M",
+)
 
 
 class Server(Process):
     """A server on a free port, which must answer /readyz."""
 
-    def __init__(self, pid: int, anyone: Api, house: House) -> None:
+    def __init__(self, pid: int, anyone: Api, house: House, database: Process | None) -> None:
         super().__init__(pid)
+        self.database = database
         self.url = anyone.url
         self.anyone = anyone
         self.admin = anyone.using(house.admin.key)
         self.house = house.at(self.admin)
+
+    def meter(self, done: int = 0) -> Meter:
+        return Meter(self, self.database, done)
 
 
 @dataclass
@@ -71,7 +82,9 @@ class Deployment:
         child.api = anyone
         async with child:
             try:
-                yield Server(child.pid, anyone, self.house)
+                yield Server(
+                    child.pid, anyone, self.house, self.mariadb and Process(self.mariadb.pid)
+                )
             except Exception as error:
                 error.add_note(f"The server's log ends:\n{child.output[-3000:]}")
                 raise
@@ -84,7 +97,7 @@ async def deployment(database: str = "sqlite", *, redis: bool = False) -> AsyncI
         settings = {"data_dir": str(folder / "rostra-data"), "rate_limits": "off"}
         mariadb = None
         if database == "mariadb":
-            mariadb = await stack.enter_async_context(_durable(DatabaseServer(folder)))
+            mariadb = await stack.enter_async_context(DatabaseServer(folder, *MARIADB_OPTIONS))
             settings["database_url"] = mariadb.url(mariadb.create_database())
             settings["key_pepper"] = secrets.token_hex(32)
         if redis:
@@ -115,16 +128,6 @@ class _WebServer(processes.Process):
 
     async def ready(self) -> bool:
         return await super().ready() and (await self.api.request("GET", "/readyz"))[0] == 200
-
-
-def _durable(server: DatabaseServer) -> DatabaseServer:
-    """The tests' server skips the flush at each commit, which a real one would not."""
-    server.command += [
-        "--innodb-flush-log-at-trx-commit=1",
-        "--innodb-buffer-pool-size=512M",
-        "--innodb-log-file-size=256M",
-    ]
-    return server
 
 
 def _variables(settings: dict[str, str]) -> dict[str, str]:

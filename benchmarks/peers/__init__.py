@@ -1,0 +1,1 @@
+"""Rostra against Mercurius and plain Strawberry, on one MariaDB."""
