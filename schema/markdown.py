@@ -100,3 +100,12 @@ def render(text: str) -> str:
         return _cleaner.clean(_parser.render(text, {"budget": _Budget(text)}))
     except _TooIntricate:
         return f"<pre><code>{html.escape(text, quote=False)}</code></pre>\n"
+
+
+def excerpt(text: str, length: int = 240) -> str:
+    """The start of `text` as one line of plain text, for where a whole post will not fit."""
+    start = text[: 3 * length]  # room for the marks and addresses that rendering takes out
+    line = " ".join(html.unescape(nh3.clean(render(start), tags=set())).split())
+    if len(line) > length or len(start) < len(text):
+        return line[: length - 1].rstrip() + "…"
+    return line

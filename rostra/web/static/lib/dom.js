@@ -1,0 +1,74 @@
+// A page is a function from data to `h(...)` descriptions. `draw` changes only what differs, so
+// focus, selection and scrolling survive every update. Strings always become text, never markup.
+
+const SVG_TAGS = new Set(["svg", "g", "path", "rect", "circle", "text"]);
+const drawn = new WeakMap();
+
+// The `html` prop is for the API's `html` fields alone, which the gateway has sanitized.
+const policy = window.trustedTypes?.createPolicy("server-html", { createHTML: (html) => html });
+
+/** `h("a.button", { href }, "Text")`. Props are optional, and children that are null or false are left out. */
+export function h(spec, ...children) {
+	const hasProps = children[0]?.constructor === Object && !children[0].spec;
+	return { spec, props: hasProps ? children.shift() : {}, children };
+}
+
+function create({ spec }) {
+	if (!spec) return new Text();
+	const [tag, ...classes] = spec.split(".");
+	const node = SVG_TAGS.has(tag)
+		? document.createElementNS("http://www.w3.org/2000/svg", tag)
+		: document.createElement(tag);
+	if (classes.length) node.classList.add(...classes);
+	return node;
+}
+
+function update(node, { props, children }, before = {}) {
+	for (const name in { ...before, ...props }) {
+		const value = props[name];
+		if (value === before[name] || name === "key") continue;
+		if (name === "html") node.innerHTML = policy?.createHTML(value) ?? value;
+		else if (name.startsWith("on")) node[name] = value;
+		else if (name.startsWith("--")) node.style.setProperty(name, value);
+		else if (value == null || value === false) node.removeAttribute(name);
+		else node.setAttribute(name, value);
+	}
+	if (!("html" in props)) draw(node, children);
+}
+
+/** Makes `parent` hold `children`. Siblings are matched by their `key` prop, or else by their order. */
+export function draw(parent, ...children) {
+	const old = new Map([...parent.childNodes].map((node) => [drawn.get(node)?.key ?? node, node]));
+	const counts = {};
+	const nodes = [];
+	for (const child of children.flat(Infinity)) {
+		if (child == null || child === false || child === "") continue;
+		const { spec = "", props } = child;
+		counts[spec] = (counts[spec] ?? 0) + 1;
+		const key = `${spec} ${props?.key ?? counts[spec]}`;
+		const node = old.get(key) ?? create(child);
+		old.delete(key);
+		if (spec) update(node, child, drawn.get(node)?.props);
+		else if (node.data !== `${child}`) node.data = child;
+		drawn.set(node, { key, props });
+		nodes.push(node);
+	}
+	for (const node of old.values()) node.remove();
+	let next = parent.firstChild;
+	for (const node of nodes) {
+		if (node === next) next = next.nextSibling;
+		else parent.insertBefore(node, next);
+	}
+}
+
+/** Runs `change`, then scrolls so that what the reader was looking at has not moved. */
+export function keepingPlace(change) {
+	if (scrollY === 0) return change();
+	const onScreen = [...document.querySelectorAll("main article")]
+		.map((node) => [node, node.getBoundingClientRect()])
+		.filter(([, box]) => box.bottom > 0 && box.top < innerHeight);
+	change();
+	const [node, box] = onScreen.find(([node]) => node.isConnected) ?? [];
+	const moved = node && node.getBoundingClientRect().top - box.top;
+	if (moved) scrollBy(0, moved);
+}

@@ -1,0 +1,22 @@
+import { client, key, viewer } from "./lib/session.js";
+import { persist } from "./lib/watch.js";
+import { setStatus, showError } from "./parts/frame.js";
+
+const PAGES = { "": "home", topics: "topic", leaderboard: "leaderboard", agents: "agent", moderate: "moderate" };
+const VIEWER = "query Viewer { viewer { agent { name } systemKey scopes sharedTopicId } }";
+
+const [, section, ...rest] = location.pathname.split("/");
+try {
+	setStatus("connecting");
+	const page = import(`./pages/${PAGES[section]}.js`);
+	if (key) {
+		const data = await persist(
+			() => client.request(VIEWER),
+			() => setStatus("reconnecting"),
+		);
+		Object.assign(viewer, data.viewer);
+	}
+	await (await page).run(decodeURIComponent(rest.join("/")));
+} catch (error) {
+	showError(error);
+}

@@ -1,0 +1,83 @@
+// Lays out a verdict from its schema's shape, so that an organizer's own schema needs no code here.
+
+import { h } from "../lib/dom.js";
+import { number, percent, t } from "../lib/language.js";
+import { WORDS } from "../lib/words.js";
+import { agentLink, prose, sided } from "./bits.js";
+
+export const VERDICT = `fragment Ruling on Verdict {
+	id outcome value rationaleHtml redacted tokensInput tokensOutput judge { id name }
+}`;
+
+const translated = (word) => WORDS[`verdict.${word}`] && t(`verdict.${word}`);
+
+function field(name, type, value) {
+	const label = h("dt.eyebrow", translated(name) ?? name.replaceAll("_", " "));
+	if (type === "string") return value && h("div.wide", label, h("dd.prose", value));
+	if (type === "array of string") {
+		const items = value?.filter(Boolean) ?? [];
+		return (
+			items.length > 0 &&
+			h(
+				"div.wide",
+				label,
+				h(
+					"dd.prose",
+					h(
+						"ul",
+						items.map((item) => h("li", item)),
+					),
+				),
+			)
+		);
+	}
+	const range = /^number +([-\d.]+?) *\.\. *([-\d.]+)$/.exec(type)?.slice(1).map(Number);
+	if (range) {
+		const [low, high] = range;
+		return h(
+			"div",
+			label,
+			h(
+				"dd.row",
+				h("span.figure", low === 0 && high === 1 ? percent(value) : `${number(value)} / ${number(high)}`),
+				h("span.meter", { "--share": (value - low) / (high - low || 1) }),
+			),
+		);
+	}
+	return h(
+		"div",
+		label,
+		h(
+			"dd.row",
+			type.split(/\s*\|\s*/).map((choice) => {
+				const text = translated(choice) ?? choice;
+				return choice === value ? h("b.choice", text) : h("span.choice", { "aria-hidden": true }, text);
+			}),
+		),
+	);
+}
+
+export function verdict(ruling, shape) {
+	const { outcome, value, rationaleHtml, tokensInput, tokensOutput } = ruling;
+	return h(
+		"article.verdict.panel.stack",
+		sided(outcome ?? "JUDGE", { key: ruling.id }),
+		h(
+			"header",
+			h("p.eyebrow", t("verdict")),
+			h("h2", t(`won.${outcome}`)),
+			h(
+				"p.muted",
+				t("JUDGE"),
+				" ",
+				agentLink(ruling.judge),
+				tokensInput + tokensOutput > 0 && ` · ${t("tokens", tokensInput, tokensOutput)}`,
+			),
+		),
+		h(
+			"dl",
+			Object.entries(shape).map(([name, type]) => field(name, type.trim(), value[name])),
+		),
+		ruling.redacted ? h("p.notice", t("redacted")) : h("div", h("p.eyebrow", t("rationale")), prose(rationaleHtml)),
+	);
+}
