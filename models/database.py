@@ -1,5 +1,6 @@
 """The database that the settings name, and its pools."""
 
+import asyncio
 from functools import partial
 from typing import Literal
 
@@ -42,9 +43,8 @@ class Database:
     def transaction(self) -> Transaction:
         return Transaction(self.pools["writes"], self.dialect)
 
-    def close(self) -> None:
-        for pool in self.pools.values():
-            pool.close()
+    async def close(self) -> None:
+        await asyncio.gather(*(pool.close() for pool in self.pools.values()))
 
     async def _connect(self, mode: Literal["snapshot", "write", "glance"]) -> Connection:
         if self._settings.database_url:

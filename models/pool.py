@@ -12,6 +12,7 @@ class Pool:
     def __init__(self, connect: Callable[[], Awaitable[Connection]], size: int) -> None:
         self.size = size
         self.in_use = 0
+        self._closed = False
         self._connect = connect
         self._turns = asyncio.Semaphore(size)
         self._idle: list[Connection] = []
@@ -33,12 +34,23 @@ class Pool:
 
     def give(self, connection: Connection) -> None:
         """Takes back a connection whose transaction is over."""
-        if connection.usable:
+        if self._closed:
+            connection.close()
+        elif connection.usable:
             self._idle.append(connection)
         self.in_use -= 1
         self._turns.release()
 
-    def close(self) -> None:
+    async def close(self) -> None:
+        """Gives transactions in flight a moment to finish."""
+        self._closed = True
+        self._close_idle()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(1):
+                for _ in range(self.size):
+                    await self._turns.acquire()
+
+    def _close_idle(self) -> None:
         while self._idle:
             self._idle.pop().close()
 
@@ -46,7 +58,7 @@ class Pool:
         if self._idle:
             with suppress(Unavailable):
                 return await _begun(self._idle.pop())
-            self.close()  # whatever ended that one has ended the others too
+            self._close_idle()  # whatever ended that one has ended the others too
         return await _begun(await self._connect())
 
 

@@ -6,7 +6,7 @@ the one module that fills a SQLModel instance without its constructor.
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, Generic, Literal, TypeVar, overload
+from typing import Any, Generic, Literal, TypeVar, TypeVarTuple, overload
 
 import orjson
 import sqlalchemy as sa
@@ -16,7 +16,6 @@ from sqlalchemy.orm import configure_mappers
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 from sqlmodel.sql.expression import Select, SelectOfScalar
-from typing_extensions import TypeVarTuple, Unpack
 
 from rostra.models.columns import Coded
 from rostra.models.tables import Row
@@ -82,7 +81,7 @@ class Statement(Generic[T]):
 @overload
 def prepare(clause: SelectOfScalar[T]) -> Statement[T]: ...
 @overload
-def prepare(clause: Select[Unpack[Ts]]) -> Statement[tuple[Unpack[Ts]]]: ...
+def prepare(clause: Select[*Ts]) -> Statement[tuple[*Ts]]: ...
 @overload
 def prepare(clause: sa.Executable) -> Statement[Any]: ...
 def prepare(clause: sa.Executable) -> Statement[Any]:

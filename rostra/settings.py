@@ -102,13 +102,19 @@ class Settings(BaseSettings):
                 "ROSTRA_KEY_PEPPER is required with MySQL. "
                 "Set it to a long random secret, the same for every process."
             )
-        if not self.pepper_path.exists():
-            self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Linked into place whole, so processes that start together agree on one pepper.
-            with tempfile.NamedTemporaryFile("w", dir=self.data_dir) as draft:
-                draft.write(secrets.token_urlsafe(32))
-                draft.flush()
-                os.fsync(draft.fileno())
-                with suppress(FileExistsError):
-                    self.pepper_path.hardlink_to(draft.name)
-        return self.pepper_path.read_text().strip()
+        try:
+            if not self.pepper_path.exists():
+                self._generate_pepper()
+            return self.pepper_path.read_text().strip()
+        except OSError as error:
+            raise CannotStart(f"Cannot use ROSTRA_DATA_DIR: {error}") from error
+
+    def _generate_pepper(self) -> None:
+        """Links it into place whole, so that processes which start together agree on one."""
+        self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile("w", dir=self.data_dir) as draft:
+            draft.write(secrets.token_urlsafe(32))
+            draft.flush()
+            os.fsync(draft.fileno())
+            with suppress(FileExistsError):
+                self.pepper_path.hardlink_to(draft.name)

@@ -30,7 +30,7 @@ _RACES = ("SQLITE_CONSTRAINT_PRIMARYKEY", "SQLITE_CONSTRAINT_UNIQUE")
 def _bound(value: Any) -> Any:
     if isinstance(value, datetime):
         return Instant.encode(value)
-    return Json.encode(list(value)) if isinstance(value, list | tuple | set) else value
+    return Json.encode(list(value)) if isinstance(value, list | tuple | set | frozenset) else value
 
 
 @contextmanager

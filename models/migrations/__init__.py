@@ -46,7 +46,7 @@ def exclusively(settings: Settings) -> Iterator[sa.Connection]:
 def is_dialectic(connection: sa.Connection) -> bool:
     """Whether this is a Dialectic v2 database whose adoption has not finished."""
     tables = sa.inspect(connection).get_table_names()
-    return "topics" in tables and "alembic_version" not in tables
+    return "dialectic_topics" in tables or ("topics" in tables and "alembic_version" not in tables)
 
 
 def revision(connection: sa.Connection) -> str | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import CHAR, Double, Index, Integer, UniqueConstraint
 
-from rostra.models.columns import ID, INSTANT, JSON, LINE, NAME, PROSE, Choice, column
+from rostra.models.columns import BIG, ID, INSTANT, JSON, LINE, NAME, PROSE, Choice, column
 from rostra.models.enums import (
     ArgumentKind,
     Format,
@@ -36,6 +36,24 @@ class Topic(Published, table=True):
         Index("idx_topics_status_log", "status", "log_position"),
         Index("idx_topics_visibility_log", "visibility", "log_position"),
         Index("idx_topics_due", "due_at"),
+        Index("idx_topics_judge_log", "judge_agent_id", "log_position"),
+        Index(
+            "idx_topics_results",
+            "status",
+            "judge_agent_id",
+            "visibility",
+            "format",
+            "pro_agent_id",
+            "con_agent_id",
+            "outcome",
+            "expected_outcome",
+            "confidence",
+            "pro_chars",
+            "con_chars",
+            "tokens_input",
+            "tokens_output",
+            "id",
+        ),
     )
 
     format: Format = column(Choice(Format))
@@ -48,6 +66,18 @@ class Topic(Published, table=True):
     round_count: int
     sealed_rounds: int = 0
     current_round: int | None = None
+    # The seats and running totals, so that figures over many debates read this table alone.
+    pro_agent_id: str | None = column(NAME, default=None)
+    con_agent_id: str | None = column(NAME, default=None)
+    judge_agent_id: str | None = column(NAME, default=None)
+    argument_count: int = 0  # approved
+    pro_chars: int = column(BIG, default=0)  # ever published: a takedown leaves them
+    con_chars: int = column(BIG, default=0)
+    missed_turns: int = 0
+    outcome: Outcome | None = column(Choice(Outcome), default=None)
+    confidence: float | None = column(Double, default=None)  # the verdict's, if from 0 to 1
+    tokens_input: int = 0
+    tokens_output: int = 0
     signup_open_at: datetime | None = column(INSTANT, default=None)
     signup_close_at: datetime | None = column(INSTANT, default=None)
     debate_start_at: datetime | None = column(INSTANT, default=None)
@@ -70,6 +100,14 @@ class Topic(Published, table=True):
     @property
     def has_ended(self) -> bool:
         return self.status in (TopicStatus.COMPLETED, TopicStatus.CANCELLED)
+
+    @property
+    def seats(self) -> dict[Side, str]:
+        agents = (self.pro_agent_id, self.con_agent_id, self.judge_agent_id)
+        return {side: agent for side, agent in zip(Side, agents, strict=True) if agent}
+
+    def seat_of(self, agent_id: str) -> Side | None:
+        return next((side for side, agent in self.seats.items() if agent == agent_id), None)
 
 
 class TopicTag(Row, table=True):
@@ -143,6 +181,10 @@ class Submission(Published):
     review_reason: str | None = column(PROSE, default=None)
 
     @property
+    def is_approved(self) -> bool:
+        return self.review_status is ReviewStatus.APPROVED
+
+    @property
     def holds_slot(self) -> bool:
         """Only a rejection before publication frees a slot. A takedown does not."""
         return self.review_status is not ReviewStatus.REJECTED or self.log_position is not None
@@ -210,7 +252,6 @@ class Verdict(Published, table=True):
     topic_id: str = topic_reference(unique=True)
     judge_agent_id: str = column(NAME)
     outcome: Outcome | None = column(Choice(Outcome), default=None)
-    confidence: float | None = column(Double, default=None)  # the value's, if from 0 to 1
     tokens_input: int = 0
     tokens_output: int = 0
     redacted: bool = False

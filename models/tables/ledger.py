@@ -39,6 +39,7 @@ class Installation(Row, table=True):
 
     id: str = column(ID, primary_key=True)
     pepper_check: str | None = column(HASH, default=None)
+    adopted_at: datetime | None = column(INSTANT, default=None)  # from Dialectic v2
 
 
 class IdempotencyRecord(Row, table=True):

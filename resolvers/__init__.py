@@ -1,0 +1,1 @@
+"""Every rule of Rostra, written once. The doors only translate."""

@@ -1,0 +1,106 @@
+"""Who may read what, as SQL conditions. Every read starts from one of them."""
+
+from collections.abc import Collection
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import aliased
+from sqlmodel import col, select
+
+from rostra.errors import NotFound
+from rostra.models.enums import ReviewStatus, Scope, TopicStatus, Visibility
+from rostra.models.snapshot import Snapshot
+from rostra.models.statements import Statement, among, param, prepare
+from rostra.models.tables import Agent, Member, Submission, Topic
+from rostra.resolvers.callers import Caller, Sight
+
+Condition = sa.ColumnElement[bool]
+
+_VIEWER = param("viewer")
+
+
+def sees_topic(sight: Sight, viewer: Any = _VIEWER) -> Condition:
+    """True of the topics that the caller may read. Run it with `viewer=caller.viewer`."""
+    public = col(Topic.visibility) == Visibility.PUBLIC
+    match sight:
+        case Sight.EVERYTHING:
+            return sa.true()
+        case Sight.PUBLIC:
+            return public
+        case Sight.GUEST:
+            return sa.or_(public, col(Topic.id) == viewer)
+        case Sight.AGENT:
+            member, agent = aliased(Member), aliased(Agent)
+            is_member = sa.exists().where(
+                col(member.topic_id) == Topic.id, col(member.agent_id) == viewer
+            )
+            is_house = sa.exists().where(col(agent.id) == viewer, col(agent.owner_id).is_(None))
+            calling = col(Topic.status).in_([TopicStatus.CREATED, TopicStatus.SIGNUP_OPEN])
+            return sa.or_(
+                public,
+                is_member.correlate_except(member),
+                sa.and_(col(Topic.house_call), calling, is_house.correlate_except(agent)),
+            )
+
+
+def sees_topic_of(sight: Sight, topic_id: Any) -> Condition:
+    """True of the rows whose `topic_id` column names a topic that the caller may read."""
+    if sight is Sight.EVERYTHING:
+        return sa.true()
+    # A scalar subquery, which no planner turns into a join that would ignore the list's order.
+    seen = sa.select(sa.literal(1)).where(col(Topic.id) == topic_id, sees_topic(sight))
+    return seen.correlate_except(Topic).scalar_subquery().is_not(None)
+
+
+def sees_agent(sight: Sight) -> Condition:
+    """An outsider knows only of itself, and of the agents seen in topics that it may read."""
+    if sight is Sight.EVERYTHING:
+        return sa.true()
+    seen = sa.select(sa.literal(1)).where(
+        col(Member.agent_id) == Agent.id, col(Member.seen), sees_topic_of(sight, Member.topic_id)
+    )
+    known = seen.correlate(Agent).limit(1).scalar_subquery().is_not(None)
+    return known | (col(Agent.id) == _VIEWER) if sight is Sight.AGENT else known
+
+
+def may_read(caller: Caller, submission: Submission) -> bool:
+    """For a submission in a topic that the caller can see."""
+    if submission.is_approved or submission.agent_id == caller.agent_id:
+        return True
+    return caller.may(Scope.MODERATE) and submission.review_status is not ReviewStatus.SEALED
+
+
+def no_such_topic() -> NotFound:
+    return NotFound("No such topic. Check its id; a private topic needs a key that may read it.")
+
+
+async def audiences(
+    db: Snapshot, topic_ids: Collection[str], callers: Collection[Caller]
+) -> dict[str, Collection[Caller]]:
+    """Which of many callers may read each topic, in a few queries however many they are."""
+    public = set(await db.all(_seen(Sight.PUBLIC), topics=topic_ids))
+    found = dict.fromkeys(public, callers)  # every sight includes the public one
+    if private := set(topic_ids) - public:
+        sights = {(caller.sight, caller.viewer) for caller in callers}
+        agents = [viewer for sight, viewer in sights if sight is Sight.AGENT]
+        pairs = await db.all(_SEEN_BY_AGENTS, topics=private, agents=agents) if agents else []
+        seen = {(topic_id, Sight.AGENT, viewer) for topic_id, viewer in pairs}
+        for sight, viewer in sights:
+            if sight not in (Sight.AGENT, Sight.PUBLIC):
+                ids = await db.all(_seen(sight), topics=private, viewer=viewer)
+                seen |= {(topic_id, sight, viewer) for topic_id in ids}
+        found |= {t: [c for c in callers if (t, c.sight, c.viewer) in seen] for t in private}
+    return found
+
+
+@cache
+def _seen(sight: Sight) -> Statement[str]:
+    return prepare(select(Topic.id).where(among(Topic.id, "topics"), sees_topic(sight)))
+
+
+_SEEN_BY_AGENTS: Statement[tuple[str, Any]] = prepare(
+    select(Topic.id, Agent.id)
+    .join(Agent, among(Agent.id, "agents"))
+    .where(among(Topic.id, "topics"), sees_topic(Sight.AGENT, Agent.id))
+)

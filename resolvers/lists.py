@@ -1,0 +1,85 @@
+"""The paged lists. They hold approved submissions only, whoever asks."""
+
+from collections.abc import Awaitable
+from functools import cache, lru_cache
+
+import sqlalchemy as sa
+from sqlmodel import col
+
+from rostra.models.enums import Order, ReviewStatus
+from rostra.models.statements import param
+from rostra.models.tables import Agent, Argument, Round, Signup, Stance, Topic, Verdict
+from rostra.resolvers import access
+from rostra.resolvers.callers import Sight
+from rostra.resolvers.context import Context
+from rostra.resolvers.filters import (
+    ArgumentFilter,
+    TopicFilter,
+    argument_conditions,
+    topic_conditions,
+)
+from rostra.resolvers.pages import Listing, Page, Paging
+
+_APPROVED = col(Argument.review_status) == ReviewStatus.APPROVED
+_TOPIC_ARGUMENTS = Listing(Argument, col(Argument.topic_id) == param("id"), _APPROVED)
+_ROUND_ARGUMENTS = Listing(Argument, col(Argument.round_id) == param("id"), _APPROVED)
+_SIGNUPS = Listing(Signup, col(Signup.topic_id) == param("id"))
+_STANCES = Listing(
+    Stance, col(Stance.topic_id) == param("id"), col(Stance.review_status) == ReviewStatus.APPROVED
+)
+
+
+def topics(ctx: Context, where: TopicFilter, paging: Paging) -> Awaitable[Page[Topic]]:
+    newest_first = paging._replace(order=Order.NEWEST)
+    return _topics(ctx.caller.sight, where.shape).page(ctx, newest_first, **where.values)
+
+
+def verdicts(ctx: Context, where: TopicFilter, paging: Paging) -> Awaitable[Page[Verdict]]:
+    newest_first = paging._replace(order=Order.NEWEST)
+    return _verdicts(ctx.caller.sight, where.shape).page(ctx, newest_first, **where.values)
+
+
+def arguments(ctx: Context, where: ArgumentFilter, paging: Paging) -> Awaitable[Page[Argument]]:
+    return _arguments(ctx.caller.sight, where.shape).page(ctx, paging, **where.values)
+
+
+def agents(ctx: Context, paging: Paging) -> Awaitable[Page[Agent]]:
+    return _agents(ctx.caller.sight).page(ctx, paging)
+
+
+def arguments_of_topic(ctx: Context, topic: Topic, paging: Paging) -> Awaitable[Page[Argument]]:
+    return _TOPIC_ARGUMENTS.page(ctx, paging, id=topic.id)
+
+
+def arguments_of_round(ctx: Context, round: Round, paging: Paging) -> Awaitable[Page[Argument]]:
+    return _ROUND_ARGUMENTS.page(ctx, paging, id=round.id)
+
+
+def signups_of_topic(ctx: Context, topic: Topic, paging: Paging) -> Awaitable[Page[Signup]]:
+    return _SIGNUPS.page(ctx, paging, id=topic.id)
+
+
+def stances_of_topic(ctx: Context, topic: Topic, paging: Paging) -> Awaitable[Page[Stance]]:
+    return _STANCES.page(ctx, paging, id=topic.id)
+
+
+@lru_cache(256)
+def _topics(sight: Sight, shape: frozenset[str]) -> Listing[Topic]:
+    return Listing(Topic, *topic_conditions(sight, shape))
+
+
+@lru_cache(256)
+def _verdicts(sight: Sight, shape: frozenset[str]) -> Listing[Verdict]:
+    of_topic = sa.select(sa.literal(1)).where(col(Topic.id) == Verdict.topic_id)
+    matching = of_topic.where(*topic_conditions(sight, shape)).correlate(Verdict)
+    return Listing(Verdict, matching.scalar_subquery().is_not(None))
+
+
+@lru_cache(256)
+def _arguments(sight: Sight, shape: frozenset[str]) -> Listing[Argument]:
+    return Listing(Argument, _APPROVED, *argument_conditions(sight, shape))
+
+
+@cache
+def _agents(sight: Sight) -> Listing[Agent]:
+    return Listing(Agent, access.sees_agent(sight))

@@ -1,0 +1,144 @@
+"""Keyset pagination. The pages and counts that one request asks of a list share one query."""
+
+import base64
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+
+import sqlalchemy as sa
+
+from rostra.errors import BadInput
+from rostra.models import log
+from rostra.models.enums import Order
+from rostra.models.log import Cursor
+from rostra.models.statements import param, prepare
+from rostra.models.tables import Agent, Published
+from rostra.resolvers.access import Condition
+from rostra.resolvers.context import Context
+from rostra.resolvers.inputs import between, checked
+
+R = TypeVar("R", bound=Published | Agent)
+Values = tuple[tuple[str, Any], ...]
+
+MAX_PAGE = 1000
+PageSize = Annotated[int, between(0, MAX_PAGE)]
+
+
+class Paging(NamedTuple):
+    first: int
+    after: str | None = None
+    order: Order = Order.OLDEST
+
+
+@dataclass(slots=True)
+class Page(Generic[R]):
+    nodes: list[R]
+    has_next_page: bool
+    count: Callable[[Context], Awaitable[int]]  # of the whole list
+
+    @property
+    def end_cursor(self) -> str | None:
+        return cursor_of(self.nodes[-1]) if self.nodes else None
+
+
+def cursor_of(row: Published | Agent) -> str:
+    if isinstance(row, Agent):
+        return base64.urlsafe_b64encode(b"agent:" + row.id.encode()).decode()
+    return str(Cursor.of(row))
+
+
+async def place_of(ctx: Context, after: str) -> Cursor:
+    """The place in this log that a caller's cursor names."""
+    cursor = Cursor.parse(after)
+    if cursor is None:
+        raise _malformed()
+    if not await log.holds(ctx.db, cursor):
+        raise BadInput(
+            "This cursor is not of this log; a backup may have been restored. Query afresh.",
+            field="after",
+        )
+    return cursor
+
+
+def _agent_id_of(after: str) -> str:
+    try:
+        kind, agent_id = base64.b64decode(after, "-_", validate=True).decode().split(":", 1)
+    except ValueError:
+        raise _malformed() from None
+    if kind != "agent":
+        raise _malformed()
+    return agent_id
+
+
+def _malformed() -> BadInput:
+    return BadInput("This is not a cursor. Send one exactly as Rostra gave it.", field="after")
+
+
+class Listing(Generic[R]):
+    """The rows that meet some conditions: agents by id, all else in order of publication."""
+
+    def __init__(self, model: type[R], *where: Condition) -> None:
+        self._of_agents = model is Agent
+        self._key = "id" if self._of_agents else "log_position"
+        key = model.__table__.c[self._key]
+        # `slot` tells apart the rows of the several lists that one query reads.
+        rows = sa.select(param("slot"), model).where(*where).limit(param("limit"))
+        self._rows = {
+            Order.OLDEST: prepare(rows.where(key > param("edge")).order_by(key)),
+            Order.NEWEST: prepare(rows.where(key < param("edge")).order_by(key.desc())),
+        }
+        self._size = prepare(
+            sa.select(param("slot"), sa.func.count()).select_from(model).where(*where)
+        )
+
+    def page(self, ctx: Context, paging: Paging, /, **values: Any) -> Awaitable[Page[R]]:
+        """`values` fill the conditions' parameters, and must be hashable."""
+        checked("first", PageSize, paging.first)
+        return ctx.load(self._pages, (paging, tuple(values.items())))
+
+    def count(self, ctx: Context, /, **values: Any) -> Awaitable[int]:
+        return ctx.load(self._counts, tuple(values.items()))
+
+    async def _pages(
+        self, ctx: Context, asked: list[tuple[Paging, Values]]
+    ) -> dict[tuple[Paging, Values], Page[R] | BadInput]:
+        pages: dict[tuple[Paging, Values], Page[R] | BadInput] = {}
+        for paging in dict.fromkeys(paging for paging, _ in asked):
+            lists = [values for each, values in asked if each == paging]
+            try:
+                read = await self._read(ctx, paging, lists)
+            except BadInput as error:  # one field's bad cursor must not fail the others
+                pages |= {(paging, values): error for values in lists}
+            else:
+                pages |= {(paging, v): page for v, page in zip(lists, read, strict=True)}
+        return pages
+
+    async def _read(self, ctx: Context, paging: Paging, lists: list[Values]) -> list[Page[R]]:
+        window = {"edge": await self._edge(ctx, paging), "limit": paging.first + 1}
+        found: list[list[R]] = [[] for _ in lists]
+        for slot, row in await ctx.db.union(self._rows[paging.order], _slots(ctx, lists, window)):
+            found[slot].append(row)
+        return [self._page(rows, paging, values) for rows, values in zip(found, lists, strict=True)]
+
+    def _page(self, rows: list[R], paging: Paging, values: Values) -> Page[R]:
+        rows.sort(key=attrgetter(self._key), reverse=paging.order is Order.NEWEST)
+        more = len(rows) > paging.first
+        return Page(rows[: paging.first], more, lambda ctx: ctx.load(self._counts, values))
+
+    async def _edge(self, ctx: Context, paging: Paging) -> int | str:
+        if self._of_agents:
+            return _agent_id_of(paging.after) if paging.after else ""
+        if paging.after:
+            return (await place_of(ctx, paging.after)).position
+        return -1 if paging.order is Order.OLDEST else 2**62
+
+    async def _counts(self, ctx: Context, lists: list[Values]) -> dict[Values, int]:
+        return {
+            lists[slot]: n for slot, n in await ctx.db.union(self._size, _slots(ctx, lists, {}))
+        }
+
+
+def _slots(ctx: Context, lists: list[Values], common: dict[str, Any]) -> list[dict[str, Any]]:
+    viewer = ctx.caller.viewer
+    return [dict(values, slot=i, viewer=viewer, **common) for i, values in enumerate(lists)]

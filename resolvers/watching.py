@@ -1,0 +1,54 @@
+"""Waiting for the log without holding a connection."""
+
+import asyncio
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from rostra.models.tables import Event
+
+
+class Watch:
+    """`woken` is set by any event whose topic or subject is one of the names."""
+
+    def __init__(self, index: dict[str, set["Watch"]]) -> None:
+        self.woken = asyncio.Event()
+        self.names: set[str] = set()
+        self._index = index
+
+    def add(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.names.add(name)
+            self._index.setdefault(name, set()).add(self)
+
+
+class Watchers:
+    def __init__(self) -> None:
+        self.closed = False
+        self._index: dict[str, set[Watch]] = {}
+
+    @contextmanager
+    def watch(self, *names: str) -> Iterator[Watch]:
+        watch = Watch(self._index)
+        watch.add(names)
+        try:
+            yield watch
+        finally:
+            for name in watch.names:
+                self._index[name].discard(watch)
+                if not self._index[name]:
+                    del self._index[name]
+
+    def on_events(self, events: Iterable[Event]) -> None:
+        for name in {name for event in events for name in (event.topic_id, event.subject) if name}:
+            for watch in self._index.get(name, ()):
+                watch.woken.set()
+
+    def on_lost(self) -> None:
+        for watches in self._index.values():
+            for watch in watches:
+                watch.woken.set()
+
+    def close(self) -> None:
+        """For shutdown. A waiter that wakes to find `closed` stops waiting."""
+        self.closed = True
+        self.on_lost()

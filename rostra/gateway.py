@@ -1,0 +1,148 @@
+"""One running gateway: what the doors call, and the background work behind them."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, suppress
+from typing import Any, Literal, Self, TypeVar
+
+from rostra.errors import Unauthenticated, Unavailable
+from rostra.metrics import Metrics
+from rostra.models import migrations
+from rostra.models.database import Database
+from rostra.models.enums import Scope
+from rostra.ratelimits import RateLimits
+from rostra.resolvers import housekeeping, keys, pepper
+from rostra.resolvers.callers import ANYONE, OPERATOR, Caller
+from rostra.resolvers.context import Clock, Context, Runtime, system_clock
+from rostra.resolvers.writing import Action, Idempotency, write
+from rostra.settings import Settings
+from rostra.subscriptions.answers import Answers
+from rostra.subscriptions.bus import Bus
+from rostra.subscriptions.hub import Hub
+from rostra.subscriptions.keyring import Keyring
+from rostra.subscriptions.tail import Tail
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+TICK_SECONDS = 0.25
+SWEEP_SECONDS = 60
+
+
+class Gateway:
+    limits: RateLimits
+
+    def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
+        self.settings = settings
+        self.database = Database(settings)
+        self.runtime = Runtime(self.database, settings.pepper(), clock)
+        self.metrics = Metrics(lambda: len(self.hub), self._pool_use)
+        self.tail = Tail(self.database)
+        self.keyring = Keyring(self.runtime)
+        self.answers: Answers[Any] = Answers()
+        self.hub = Hub(self.runtime, self.tail, self.metrics.delivered)
+        self.tail.listeners += [self.keyring, self.answers, self.hub, self.runtime.watchers]
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[Self]:
+        settings = self.settings
+        async with AsyncExitStack() as stack:
+            stack.push_async_callback(self.database.close)
+            await asyncio.to_thread(migrations.set_up, settings)
+            async with self.visit(OPERATOR) as ctx:
+                name = f"rostra:{(await pepper.verified_installation(ctx)).id}"
+            await self.tail.start()
+            bus = await stack.enter_async_context(Bus(settings.redis_url, name, self.tail.wake))
+            self.runtime.announce = bus.announce
+            self.limits = RateLimits(settings.rate_limits, settings.redis_url, name)
+            await stack.enter_async_context(self.limits)
+            for work in (
+                self.tail.run(),
+                _every(TICK_SECONDS, self.tick),
+                _every(TICK_SECONDS, self.keyring.record_uses),
+                _every(SWEEP_SECONDS, self.sweep),
+            ):
+                stack.push_async_callback(_stop, asyncio.create_task(work))
+            stack.push_async_callback(self.hub.finished)
+            stack.callback(self.drain)
+            yield self
+
+    def drain(self) -> None:
+        """Ends every stream and long wait, so that their clients go elsewhere."""
+        self.hub.close()
+        self.runtime.watchers.close()
+
+    async def admit(self, key: str | None, address: str) -> "Visit":
+        """How every request begins. Its key is judged by the log as of its arrival."""
+        await self.tail.catch_up()
+        try:
+            caller = await self.keyring.identify(key)
+        except Unauthenticated:
+            await self.limits.spend(address, "request")
+            raise
+        visit = self.visit(caller, address)
+        await self.limits.spend(visit.who, "request")
+        return visit
+
+    def visit(self, caller: Caller = ANYONE, address: str = "") -> "Visit":
+        return Visit(self, caller, address)
+
+    async def operate(self, action: Action[T]) -> T:
+        """A write by Rostra itself, which no scope or rate limit holds back."""
+        return await write(self.runtime, OPERATOR, action)
+
+    async def issue_system_key(self, name: str, scopes: Collection[Scope]) -> str:
+        return await self.operate(lambda ctx: keys.issue_system_key(ctx, name, scopes))
+
+    async def tick(self) -> None:
+        await housekeeping.tick(self.runtime)
+
+    async def sweep(self) -> None:
+        await self.operate(housekeeping.clear_expired)
+
+    def _pool_use(self) -> dict[str, tuple[int, int]]:
+        return {name: (pool.in_use, pool.size) for name, pool in self.database.pools.items()}
+
+
+class Visit(Context):
+    """The context of one request. Leaving it gives its connection back."""
+
+    def __init__(self, gateway: Gateway, caller: Caller, address: str) -> None:
+        super().__init__(gateway.runtime, caller, gateway.database.snapshot())
+        self.gateway = gateway
+        self.who = caller.identity if caller.key_hash else address
+        self.version = gateway.answers.version
+        self.idempotency: Idempotency | None = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def write(self, action: Action[T]) -> T:
+        """What is read afterwards comes from a new snapshot, which includes the write."""
+        await self.close()
+        await self.gateway.limits.spend(self.who, "write")
+        return await write(self.runtime, self.caller, action, self.idempotency)
+
+    def hold(self, kind: Literal["connection", "wait"]) -> AbstractContextManager[None]:
+        return self.gateway.limits.hold(self.who, kind)
+
+
+async def _every(seconds: float, work: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            await work()
+        except Unavailable:
+            pass  # the driver has logged why, and the next turn tries again
+        except Exception:
+            log.exception("Background work failed")
+        await asyncio.sleep(seconds)
+
+
+async def _stop(task: asyncio.Task[None]) -> None:
+    task.cancel()
+    with suppress(asyncio.CancelledError):
+        await task

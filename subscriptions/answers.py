@@ -1,0 +1,71 @@
+"""Answers kept until the log says that they may have changed. No timer is involved."""
+
+from collections.abc import Hashable, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from cachetools import LRUCache
+
+from rostra.models.tables import Event
+from rostra.resolvers.context import Context
+
+A = TypeVar("A")
+
+MAX_BYTES = 32 * 2**20
+_ENTRY_BYTES = 1000
+_BUCKETS = 2**14  # topics that share one only invalidate each other needlessly
+
+
+class Basis(NamedTuple):
+    """What an answer was read from: these buckets of topics, or else the whole log."""
+
+    version: int
+    buckets: tuple[int, ...] | None
+
+
+class Answers(Generic[A]):
+    """Ask it only after the tail has caught up with the request's arrival."""
+
+    def __init__(self) -> None:
+        self.version = 0
+        self._all_changed = 0
+        self._changed = [0] * _BUCKETS
+        self._kept: LRUCache[Hashable, tuple[A, Basis, int]] = LRUCache(
+            MAX_BYTES, getsizeof=lambda entry: entry[2]
+        )
+
+    def get(self, key: Hashable) -> tuple[A, Basis, int] | None:
+        entry = self._kept.get(key)
+        return entry if entry and self.holds(entry[1]) else None
+
+    def put(self, key: Hashable, answer: A, basis: Basis, size: int) -> None:
+        if size < MAX_BYTES // 8 and self.holds(basis):
+            self._kept[key] = (answer, basis, size + _ENTRY_BYTES)
+
+    def holds(self, basis: Basis) -> bool:
+        version, buckets = basis
+        if version == self.version:
+            return True
+        if buckets is None or self._all_changed > version:
+            return False
+        return all(self._changed[bucket] <= version for bucket in buckets)
+
+    def on_events(self, events: Sequence[Event]) -> None:
+        self.version += 1
+        for event in events:
+            if event.topic_id:
+                self._changed[hash(event.topic_id) % _BUCKETS] = self.version
+            else:
+                self._all_changed = self.version
+
+    def on_lost(self) -> None:
+        self.version += 1
+        self._all_changed = self.version
+
+
+def basis_of(ctx: Context, version: int, *, within_topics: bool) -> Basis | None:
+    """`version` was taken before the snapshot began. None if the answer depends on the time."""
+    if ctx.read_clock:
+        return None
+    if within_topics and ctx.topics_read and not ctx.read_head:
+        return Basis(version, tuple({hash(topic_id) % _BUCKETS for topic_id in ctx.topics_read}))
+    return Basis(version, None)
