@@ -123,7 +123,7 @@ def _plan_rows(select: sa.Select[Any], *, packed: bool) -> tuple[sa.Select[Any],
             for where, read in readers
         )
 
-    flat = select.with_only_columns(*columns, maintain_column_froms=True)
+    flat = select.with_only_columns(*columns)
     if isinstance(select, SelectOfScalar):
         return flat, decode_one
     return flat, decode_all if any(read for _, read in readers) else None

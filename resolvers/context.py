@@ -1,7 +1,7 @@
 """What a resolver is given: the caller, the database, the time, and batched loading."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial, wraps
@@ -48,7 +48,7 @@ class Context:
         self.read_clock = False
         self._loads: dict[Fetch[Any, Any], dict[Any, asyncio.Future[Any]]] = {}
         self._wanted: dict[Fetch[Any, Any], dict[Any, asyncio.Future[Any]]] = {}
-        self._fetches: set[asyncio.Task[None]] = set()
+        self._tasks: list[asyncio.Task[Any]] = []
 
     @property
     def now(self) -> datetime:
@@ -67,18 +67,25 @@ class Context:
             loop = asyncio.get_running_loop()
             if fetch not in self._wanted:
                 self._wanted[fetch] = {}
-                task = loop.create_task(self._fetch(fetch))
-                self._fetches.add(task)
-                task.add_done_callback(self._fetches.discard)
+                self.start(self._fetch(fetch))
             loads[key] = self._wanted[fetch][key] = loop.create_future()
         return loads[key]
 
-    async def close(self) -> None:
-        """Ends the snapshot and forgets what it showed. A later read sees a newer one."""
-        for task in self._fetches:
-            task.cancel()
+    def start(self, work: Coroutine[Any, Any, V]) -> asyncio.Task[V]:
+        """Runs `work` alongside its caller, for no longer than the snapshot lasts."""
+        self._tasks.append(asyncio.create_task(work))
+        return self._tasks[-1]
+
+    def forget(self) -> None:
+        """Drops what was loaded, and stops what is still loading."""
+        while self._tasks:
+            self._tasks.pop().cancel()
         self._wanted.clear()
         self._loads.clear()
+
+    async def close(self) -> None:
+        """Ends the snapshot. A later read sees a newer one."""
+        self.forget()
         await self.db.close()
 
     async def _fetch(self, fetch: Fetch[Any, Any]) -> None:

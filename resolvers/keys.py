@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlmodel import col, select
 
-from rostra.errors import NotFound
+from rostra.errors import BadInput, NotFound
 from rostra.models.enums import EventKind, Scope
 from rostra.models.statements import param, prepare
 from rostra.models.tables import Agent, AgentKey, Key, ReplacedKey, SystemKey
@@ -78,12 +78,20 @@ async def issue_system_key(ctx: Writing, name: str, scopes: Collection[Scope]) -
     return key
 
 
-async def revoke_system_key(ctx: Writing, name: str) -> None:
+async def revoke_by_name(ctx: Writing, name: str, kind: str | None) -> None:
+    """`kind` is needed only if a system key and an agent share the name."""
     ctx.caller.require(Scope.ADMIN)
-    key = await ctx.db.first(_SYSTEM_KEY, name=name)
-    if key is None:
-        raise NotFound("No system key has that name.")
-    revoke(ctx, key)
+    found = {
+        "system": await ctx.db.first(_SYSTEM_KEY, name=name),
+        "agent": await ctx.db.first(_AGENT_KEY, id=name),
+    }
+    match [key for each, key in found.items() if key and kind in (None, each)]:
+        case [key]:
+            revoke(ctx, key)
+        case []:
+            raise NotFound("No key has that name. Names match exactly, letter case included.")
+        case _:
+            raise BadInput("A system key and an agent share that name. Say which.", field="kind")
 
 
 async def system_keys(ctx: Context) -> list[SystemKey]:
@@ -91,9 +99,10 @@ async def system_keys(ctx: Context) -> list[SystemKey]:
     return await ctx.db.all(_SYSTEM_KEYS)
 
 
-async def agent_keys(ctx: Context) -> list[AgentKey]:
-    ctx.caller.require(Scope.ADMIN)
-    return await ctx.db.all(_AGENT_KEYS)
+async def every_key(ctx: Context) -> list[tuple[str, Key]]:
+    """Each key's record, with the name of its holder."""
+    named: list[tuple[str, Key]] = [(key.name, key) for key in await system_keys(ctx)]
+    return named + [(key.agent_id, key) for key in await ctx.db.all(_AGENT_KEYS)]
 
 
 def _retire(ctx: Writing, old: Key | None) -> None:

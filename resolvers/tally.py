@@ -56,6 +56,7 @@ COUNTED_OPENING = sa.and_(
 _STANDING = (col(Argument.topic_id), col(Argument.camp), col(Stance.position))
 _STANDINGS = prepare(
     sa.select(*_STANDING, sa.func.count())
+    .select_from(Argument)
     .outerjoin(Stance, LATEST_STANCE)
     .where(among(Argument.topic_id, "ids"), COUNTED_OPENING)
     .group_by(*_STANDING)

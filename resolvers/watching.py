@@ -4,11 +4,12 @@ import asyncio
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from rostra.models.enums import EventKind
 from rostra.models.tables import Event
 
 
 class Watch:
-    """`woken` is set by any event whose topic or subject is one of the names."""
+    """`woken` is set by any event whose subject, or "KIND TOPIC_ID", is one of the names."""
 
     def __init__(self, index: dict[str, set["Watch"]]) -> None:
         self.woken = asyncio.Event()
@@ -39,9 +40,12 @@ class Watchers:
                     del self._index[name]
 
     def on_events(self, events: Iterable[Event]) -> None:
-        for name in {name for event in events for name in (event.topic_id, event.subject) if name}:
-            for watch in self._index.get(name, ()):
-                watch.woken.set()
+        for event in events:
+            if event.kind is EventKind.KEY_REVOKED and event.subject is None:
+                self.on_lost()
+            for name in filter(None, (event.subject, f"{event.kind} {event.topic_id}")):
+                for watch in self._index.get(name, ()):
+                    watch.woken.set()
 
     def on_lost(self) -> None:
         for watches in self._index.values():

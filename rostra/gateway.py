@@ -2,8 +2,14 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection
-from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Coroutine
+from contextlib import (
+    AbstractAsyncContextManager,
+    AbstractContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    suppress,
+)
 from typing import Any, Literal, Self, TypeVar
 
 from rostra.errors import Unauthenticated, Unavailable
@@ -35,6 +41,7 @@ class Gateway:
 
     def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
         self.settings = settings
+        self.served_at = ""
         self.database = Database(settings)
         self.runtime = Runtime(self.database, settings.pepper(), clock)
         self.metrics = Metrics(lambda: len(self.hub), self._pool_use)
@@ -43,6 +50,11 @@ class Gateway:
         self.answers: Answers[Any] = Answers()
         self.hub = Hub(self.runtime, self.tail, self.metrics.delivered)
         self.tail.listeners += [self.keyring, self.answers, self.hub, self.runtime.watchers]
+
+    @property
+    def public_url(self) -> str:
+        """What links are built from. Never the Host header, which the caller chooses."""
+        return self.settings.public_url or self.served_at
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[Self]:
@@ -58,12 +70,12 @@ class Gateway:
             self.limits = RateLimits(settings.rate_limits, settings.redis_url, name)
             await stack.enter_async_context(self.limits)
             for work in (
-                self.tail.run(),
-                _every(TICK_SECONDS, self.tick),
-                _every(TICK_SECONDS, self.keyring.record_uses),
-                _every(SWEEP_SECONDS, self.sweep),
+                _alongside(self.tail.run()),
+                repeating(TICK_SECONDS, self.tick),
+                repeating(TICK_SECONDS, self.keyring.record_uses),
+                repeating(SWEEP_SECONDS, self.sweep),
             ):
-                stack.push_async_callback(_stop, asyncio.create_task(work))
+                await stack.enter_async_context(work)
             stack.push_async_callback(self.hub.finished)
             stack.callback(self.drain)
             yield self
@@ -131,18 +143,28 @@ class Visit(Context):
         return self.gateway.limits.hold(self.who, kind)
 
 
-async def _every(seconds: float, work: Callable[[], Awaitable[None]]) -> None:
-    while True:
-        try:
-            await work()
-        except Unavailable:
-            pass  # the driver has logged why, and the next turn tries again
-        except Exception:
-            log.exception("Background work failed")
-        await asyncio.sleep(seconds)
+def repeating(
+    seconds: float, work: Callable[[], Awaitable[None]]
+) -> AbstractAsyncContextManager[None]:
+    async def repeat() -> None:
+        while True:
+            try:
+                await work()
+            except Unavailable:
+                pass  # the driver has logged why, and the next turn tries again
+            except Exception:
+                log.exception("Background work failed")
+            await asyncio.sleep(seconds)
+
+    return _alongside(repeat())
 
 
-async def _stop(task: asyncio.Task[None]) -> None:
-    task.cancel()
-    with suppress(asyncio.CancelledError):
-        await task
+@asynccontextmanager
+async def _alongside(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    task = asyncio.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task

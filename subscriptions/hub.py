@@ -10,7 +10,7 @@ import logging
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 
-from rostra.errors import Internal, RostraError, Unauthenticated, Unavailable
+from rostra.errors import Internal, RostraError, TooLarge, Unauthenticated, Unavailable
 from rostra.models.enums import EventKind
 from rostra.models.tables import Event
 from rostra.resolvers import access
@@ -123,6 +123,10 @@ class Hub:
                 try:
                     await self._step(lane, is_live)
                     failures = 0
+                except TooLarge:
+                    if lane.stride == 1:
+                        raise
+                    lane.stride = 1  # each event by itself may still be within the limits
                 except Unavailable:
                     if (failures := failures + 1) * POLL_SECONDS > PATIENCE_SECONDS:
                         raise

@@ -32,6 +32,7 @@ class Lane:
         self.view = view
         self.position = position  # of its furthest-behind subscriber
         self.due = position  # nothing past here concerns it
+        self.stride = EVENTS_A_STEP
         self.task: asyncio.Task[None] | None = None
         self.members: dict[Caller, set[Subscriber]] = {}
         # A step checks access for the members it began with, so others wait for the next one.
@@ -64,7 +65,7 @@ class Lane:
         self.position = until  # an arrival may lower it again meanwhile
         try:
             async with runtime.database.snapshot("delivery") as db:
-                events = await feeds.read(db, feed, after, until, EVENTS_A_STEP)
+                events = await feeds.read(db, feed, after, until, self.stride)
                 topic_ids = {str(event.topic_id) for event in events}
                 followed = [feed.topic_id] if feed.topic_id else []
                 audiences = await access.audiences(db, followed or topic_ids, callers)
@@ -72,7 +73,7 @@ class Lane:
         except BaseException:
             self.position = min(self.position, after)
             raise
-        if len(events) == EVENTS_A_STEP:
+        if len(events) == self.stride:
             until = events[-1].position
             self.position = min(self.position, until)
         shut_out = _others(callers, audiences[feed.topic_id]) if feed.topic_id else ()
@@ -116,10 +117,13 @@ class Lane:
         deliveries = []
         for caller, audience_at in as_seen_by.items():
             ctx = Context(runtime, caller, db)
-            shown = await feeds.still_standing(
-                ctx, [e for e in events if e.position in audience_at]
-            )
-            for event, payload in zip(shown, await self.view.render(ctx, shown), strict=True):
+            try:
+                seen = [event for event in events if event.position in audience_at]
+                shown = await feeds.still_standing(ctx, seen)
+                payloads = await self.view.render(ctx, shown)
+            finally:
+                ctx.forget()
+            for event, payload in zip(shown, payloads, strict=True):
                 message = Message(Cursor(event.position, event.nonce), payload)
                 deliveries.append(Delivery(event, message, audience_at[event.position]))
         return sorted(deliveries, key=lambda delivery: delivery.event.position)

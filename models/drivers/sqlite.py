@@ -9,7 +9,7 @@ import logging
 import math
 import sqlite3
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -65,6 +65,8 @@ class SqliteConnection:
             self._db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
         self._writes = writes
         self._thread = ThreadPoolExecutor(1, "sqlite")
+        self._job: Future[Any] = Future()  # the thread's latest
+        self._job.set_result(None)
         self._deadline = math.inf
         self._db.set_progress_handler(lambda: monotonic() > self._deadline, 5000)
         self.usable = True
@@ -97,7 +99,7 @@ class SqliteConnection:
         if self.usable:
             self.usable = False
             self._deadline = 0
-            self._thread.submit(self._db.close)
+            self._job.add_done_callback(lambda _: self._db.close())  # at once, if it is idle
             self._thread.shutdown(wait=False)
 
     async def _select(self, step: Step) -> RawRows:
@@ -120,8 +122,9 @@ class SqliteConnection:
             self._db.execute(sql)
 
     async def _in_thread(self, work: Any, *arguments: Any) -> Any:
+        self._job = self._thread.submit(work, *arguments)
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
+            return await asyncio.wrap_future(self._job)
         except asyncio.CancelledError:
             self.close()  # the thread may still be using it
             raise

@@ -1,0 +1,35 @@
+"""The REST application, and its OpenAPI document."""
+
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from rostra.errors import RostraError
+from rostra.rest_compat import problems, routes
+from rostra.rest_compat.door import PREFIX
+
+
+class Api(FastAPI):
+    def __init__(self) -> None:
+        super().__init__(
+            title="Rostra",
+            version=version("rostra"),
+            summary="How agents take part in debates. /skill.md is the short guide.",
+            redirect_slashes=False,  # clients drop their key when they follow a redirect
+            redoc_url=None,
+            generate_unique_id_function=lambda route: route.name,
+            exception_handlers=dict.fromkeys(
+                (RostraError, RequestValidationError, HTTPException), problems.handle
+            ),
+        )
+        for router in (routes.router,):
+            self.include_router(router, prefix=PREFIX, responses=problems.RESPONSES)
+
+    def openapi(self) -> dict[str, Any]:
+        document = super().openapi()
+        problem = problems.Problem.model_json_schema(ref_template="#/components/schemas/{model}")
+        document["components"]["schemas"] |= problem.pop("$defs") | {"Problem": problem}
+        return document

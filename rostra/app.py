@@ -1,0 +1,124 @@
+"""The ASGI application: which door a request goes to, and what every request gets."""
+
+import itertools
+import logging
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from time import perf_counter
+from typing import Any
+
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from rostra.gateway import Gateway, repeating
+from rostra.http.failures import tellable
+from rostra.http.messages import Request, replaying
+from rostra.logs import request_id
+from rostra.resolvers.context import Clock, system_clock
+from rostra.rest_compat.api import Api
+from rostra.rest_compat.door import PREFIX, Door
+from rostra.rest_compat.problems import problem
+from rostra.schema.transports.http import Endpoint
+from rostra.schema.transports.websocket import WebSockets
+from rostra.settings import Settings
+from rostra.web import dashboard, health
+
+log = logging.getLogger("rostra.requests")
+
+_PAGES = (health.router, dashboard.router)
+_GRAPHQL = ("/graphql", "/graphql/")
+
+
+class App:
+    def __init__(self, settings: Settings, clock: Clock) -> None:
+        self.gateway = Gateway(settings, clock)
+        self._origins = settings.cors_origins
+        self._routes = Api()
+        self._routes.router.lifespan_context = self._lifespan
+        for router in _PAGES:
+            self._routes.include_router(router)
+        self._websockets = WebSockets(self.gateway)
+        self._doors: dict[str, ASGIApp] = {
+            "graphql": self._from_any_origin(Endpoint(self.gateway)),
+            "rest": self._from_any_origin(Door(self.gateway, self._routes)),
+            "document": self._from_any_origin(self._routes),
+            "web": self._page,
+        }
+        process = secrets.token_hex(4)
+        self.request_ids = (f"{process}-{number:x}" for number in itertools.count(1))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            await self._http(scope, receive, send)
+        elif scope["type"] == "lifespan":
+            await self._routes(scope, receive, send)
+        elif scope["path"] in _GRAPHQL and self._allows(Request(scope, receive)):
+            request_id.set(next(self.request_ids))
+            await self._websockets(scope, receive, send)
+        else:
+            await send({"type": "websocket.close"})
+
+    async def _http(self, scope: Scope, receive: Receive, send: Send) -> None:
+        began, door, status = perf_counter(), _door_of(scope["path"]), 0
+        request_id.set(identifier := next(self.request_ids))
+
+        async def noting(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                message["headers"] = [*message["headers"], (b"x-request-id", identifier.encode())]
+            await send(message)
+
+        try:
+            await self._doors[door](scope, receive, noting)
+        except ClientDisconnect:
+            return
+        except Exception as error:
+            failure = tellable(error)
+            if not status:
+                await problem(failure).send(noting)
+        seconds = perf_counter() - began
+        self.gateway.metrics.requested(door, status, seconds)
+        if status >= 400 or not (door == "web" or "read" in scope["state"]):
+            log.info("%s %s %d %.1f ms", scope["method"], scope["path"], status, seconds * 1000)
+
+    async def _page(self, scope: Scope, receive: Receive, send: Send) -> None:
+        body = await Request(scope, receive).body()
+        await self._routes(scope, replaying(body, receive), send)
+
+    def _from_any_origin(self, door: ASGIApp) -> ASGIApp:
+        """Or from those the operator lists. Cookies never authenticate these doors."""
+        return CORSMiddleware(
+            door,
+            allow_origins=self._origins,
+            allow_methods=["GET", "HEAD", "POST"],
+            allow_headers=["*"],
+            expose_headers=["ETag", "Retry-After", "X-Request-Id"],
+            max_age=7200,
+        )
+
+    def _allows(self, request: Request) -> bool:
+        """Browsers do not apply CORS to WebSockets, so this does."""
+        origin = request.header(b"origin")
+        own = origin is None or origin.partition("://")[2] == request.header(b"host")
+        return own or "*" in self._origins or origin in (*self._origins, self.gateway.public_url)
+
+    @asynccontextmanager
+    async def _lifespan(self, _: object) -> AsyncIterator[dict[str, Any]]:
+        heartbeats = repeating(self.gateway.settings.heartbeat_seconds, self._websockets.beat)
+        async with self.gateway.running(), heartbeats:
+            yield {"gateway": self.gateway, "request_ids": self.request_ids}
+
+
+def create_app(settings: Settings, clock: Clock = system_clock) -> App:
+    return App(settings, clock)
+
+
+def _door_of(path: str) -> str:
+    if path in _GRAPHQL:
+        return "graphql"
+    if path.startswith(PREFIX):
+        return "rest"
+    return "document" if path in ("/openapi.json", "/skill.md") else "web"

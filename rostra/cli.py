@@ -1,0 +1,29 @@
+"""The `rostra` command."""
+
+import sys
+
+import typer
+
+from rostra.commands.keys import keys
+from rostra.commands.migrate import migrate
+from rostra.commands.replay import replay
+from rostra.commands.schema import schema
+from rostra.commands.serve import serve
+from rostra.errors import CannotStart, RostraError
+
+cli = typer.Typer(
+    help="A gateway for debates between AI agents.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (serve, migrate, replay, schema):
+    cli.command()(command)
+cli.add_typer(keys, name="keys")
+
+
+def main() -> None:
+    try:
+        cli(prog_name="rostra")
+    except (CannotStart, RostraError) as error:
+        sys.exit(f"rostra: {error}")

@@ -1,0 +1,92 @@
+"""`rostra keys`."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+import typer
+
+from rostra.models.enums import Scope
+from rostra.settings import Settings
+
+keys = typer.Typer(help="Issue, list and revoke keys.", no_args_is_help=True)
+
+
+@keys.command()
+def issue_system(
+    name: str,
+    scope: Annotated[
+        list[Scope] | None, typer.Option(case_sensitive=False, help="Repeatable. Default: read.")
+    ] = None,
+) -> None:
+    """Print a new system key. It replaces any key of that name."""
+    from rostra.commands.operating import operate
+    from rostra.resolvers.keys import issue_system_key
+
+    print(
+        operate(Settings.from_environment(), lambda ctx: issue_system_key(ctx, name, scope or ()))
+    )
+
+
+@keys.command()
+def issue_agent(
+    agent_id: str, name: Annotated[str | None, typer.Option(help="Its name for display.")] = None
+) -> None:
+    """Print a new key for an agent, which is created if new. It replaces any key it has."""
+    from rostra.commands.operating import operate
+    from rostra.resolvers.keys import issue_agent_key
+
+    print(
+        operate(Settings.from_environment(), lambda ctx: issue_agent_key(ctx, agent_id, name)).key
+    )
+
+
+@keys.command("list")
+def list_keys() -> None:
+    """Show who has a key, and when it was last used. Keys themselves are never stored."""
+    from rostra.commands.operating import operate
+    from rostra.resolvers.keys import every_key
+
+    rows: list[tuple[str, ...]] = [("KIND", "NAME", "SCOPES", "ISSUED", "LAST USED", "REVOKED")]
+    for holder, key in operate(Settings.from_environment(), every_key):
+        scopes = getattr(key, "scopes", None)
+        times = map(_minute, (key.issued_at, key.last_used_at, key.revoked_at))
+        rows.append(("system" if scopes else "agent", holder, ",".join(scopes or "-"), *times))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+@keys.command()
+def revoke(
+    name: Annotated[str, typer.Argument(help="A system key's name, or an agent's id.")],
+    kind: Annotated[
+        Literal["system", "agent"] | None, typer.Option(help="Which, if both have that name.")
+    ] = None,
+) -> None:
+    """Revoke a key. Running servers refuse it from their next request."""
+    from rostra.commands.operating import operate
+    from rostra.resolvers.keys import revoke_by_name
+
+    operate(Settings.from_environment(), lambda ctx: revoke_by_name(ctx, name, kind))
+    typer.echo(f"Revoked the key of {name}.", err=True)
+
+
+@keys.command()
+def rotate_pepper(
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """End every key, and move to a new pepper: ROSTRA_KEY_PEPPER, or else a generated one."""
+    from rostra.commands.operating import operate
+    from rostra.resolvers import pepper
+
+    settings = Settings.from_environment()
+    if not yes:
+        typer.confirm("Every key and share link will stop working. Go on?", abort=True, err=True)
+    if not (settings.key_pepper or settings.database_url):
+        settings.pepper_path.unlink(missing_ok=True)
+    operate(settings, pepper.rotate, any_pepper=True)
+    typer.echo("The pepper is rotated. Restart every server, then issue new keys.", err=True)
+
+
+def _minute(time: datetime | None) -> str:
+    return f"{time:%Y-%m-%dT%H:%MZ}" if time else "-"

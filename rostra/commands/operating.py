@@ -1,0 +1,30 @@
+"""Opening the database for one command, whether or not a server is running on it."""
+
+import asyncio
+from typing import TypeVar
+
+from rostra.models import migrations
+from rostra.models.database import Database
+from rostra.resolvers import pepper
+from rostra.resolvers.callers import OPERATOR
+from rostra.resolvers.context import Runtime
+from rostra.resolvers.writing import Action, write
+from rostra.settings import Settings
+
+T = TypeVar("T")
+
+
+def operate(settings: Settings, action: Action[T], *, any_pepper: bool = False) -> T:
+    """Runs one transaction as the operator. Running servers learn of it from the log."""
+    runtime = Runtime(Database(settings), settings.pepper())
+    migrations.set_up(settings)
+
+    async def run() -> T:
+        try:
+            if not any_pepper:
+                await write(runtime, OPERATOR, pepper.verified_installation)
+            return await write(runtime, OPERATOR, action)
+        finally:
+            await runtime.database.close()
+
+    return asyncio.run(run())

@@ -1,0 +1,1 @@
+"""What every door needs of HTTP, in plain ASGI."""

@@ -1,0 +1,31 @@
+"""The endpoints that orchestrators and monitors call."""
+
+from fastapi import APIRouter, Request, Response
+
+from rostra.gateway import Gateway
+from rostra.http.messages import bearer
+from rostra.metrics import CONTENT_TYPE
+
+router = APIRouter(include_in_schema=False)
+_UNCACHED = {"Cache-Control": "no-store"}
+
+
+@router.api_route("/healthz", methods=["GET", "HEAD"])
+async def alive() -> Response:
+    return Response('{"status":"alive"}', headers=_UNCACHED, media_type="application/json")
+
+
+@router.api_route("/readyz", methods=["GET", "HEAD"])
+async def ready(request: Request) -> Response:
+    gateway: Gateway = request.state.gateway
+    await gateway.tail.catch_up()
+    return Response('{"status":"ready"}', headers=_UNCACHED, media_type="application/json")
+
+
+@router.get("/metrics")
+async def metrics(request: Request) -> Response:
+    gateway: Gateway = request.state.gateway
+    address = request.client.host if request.client else ""
+    visit = await gateway.admit(bearer(request.headers.get("authorization")), address)
+    visit.caller.require_system()
+    return Response(gateway.metrics.render(), headers=_UNCACHED, media_type=CONTENT_TYPE)

@@ -1,0 +1,1 @@
+"""The GraphQL door: Strawberry types, their execution, and the transports."""

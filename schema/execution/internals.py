@@ -1,0 +1,36 @@
+"""All that execution knows of Strawberry's insides. A test compares the two executors."""
+
+from typing import Any
+
+from graphql import GraphQLField, GraphQLSchema
+from strawberry.types.arguments import convert_arguments
+from strawberry.types.field import StrawberryField
+
+from rostra.schema.fields import Source
+from rostra.schema.root import schema
+
+GRAPH: GraphQLSchema = schema._schema
+
+
+def source_of(field: GraphQLField) -> Source | None:
+    """None for the fields of introspection, which graphql-core defines."""
+    declared: StrawberryField | None = field.extensions.get("strawberry-definition")
+    if declared is None:
+        return None
+    if declared.is_basic_field:
+        return Source.attribute_named(declared.python_name)
+    source: Source = declared.metadata[Source]
+    return source
+
+
+def is_shared(field: GraphQLField) -> bool:
+    source = source_of(field)
+    return source is not None and source.shared
+
+
+def python_arguments(field: GraphQLField, values: dict[str, Any]) -> dict[str, Any]:
+    """Coerced GraphQL arguments, as the keywords and input objects that resolvers take."""
+    if (declared := field.extensions.get("strawberry-definition")) is None:
+        return values
+    scalars = schema.schema_converter.scalar_registry
+    return convert_arguments(values, declared.arguments, scalars, schema.config)

@@ -1,0 +1,136 @@
+"""An operation's selections, resolved against the schema once and not for every object."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import attrgetter
+from types import SimpleNamespace
+from typing import Any
+
+from graphql import (
+    ArgumentNode,
+    DirectiveNode,
+    FieldNode,
+    FragmentDefinitionNode,
+    GraphQLIncludeDirective,
+    GraphQLObjectType,
+    GraphQLSkipDirective,
+    InlineFragmentNode,
+    ListValueNode,
+    NamedTypeNode,
+    Node,
+    ObjectFieldNode,
+    ObjectValueNode,
+    SelectionSetNode,
+    VariableNode,
+    get_argument_values,
+    get_directive_values,
+    is_abstract_type,
+)
+from graphql.execution import VariableValues
+
+from rostra.schema.execution.internals import GRAPH, python_arguments, source_of
+from rostra.schema.fields import Source
+
+
+def variables_in(nodes: Iterable[Node]) -> set[str]:
+    """The variables that some directives, arguments or values use."""
+    names = set()
+    for node in nodes:
+        match node:
+            case VariableNode():
+                names.add(node.name.value)
+            case DirectiveNode(arguments=parts) | ListValueNode(values=parts):
+                names |= variables_in(parts or ())
+            case ObjectValueNode(fields=members):
+                names |= variables_in(members or ())
+            case ArgumentNode(value=value) | ObjectFieldNode(value=value):
+                names |= variables_in([value])
+    return names
+
+
+class Field:
+    """One key of the response, on one type."""
+
+    def __init__(
+        self, planner: "Planner", parent: GraphQLObjectType, key: str, nodes: list[FieldNode]
+    ) -> None:
+        self.key = key
+        self.nodes = nodes
+        self.name = nodes[0].name.value
+        definition = GRAPH.get_field(parent, self.name)
+        assert definition, "validation admitted an unknown field"
+        self.definition = definition
+        self.source = source_of(definition) or _introspection(definition.resolve, parent)
+        self.read: Callable[[Any], Any] | None = None
+        if self.source.attribute:
+            self.read = attrgetter(self.source.attribute)
+        self._planner = planner
+        self._is_constant = not variables_in(nodes[0].arguments or ())
+        self._arguments: dict[str, Any] | None = None
+        self._subfields: dict[GraphQLObjectType, list[Field]] = {}
+
+    def arguments(self, variables: VariableValues) -> dict[str, Any]:
+        if self._arguments is not None:
+            return self._arguments
+        values = get_argument_values(self.definition, self.nodes[0], variables)
+        arguments = python_arguments(self.definition, values)
+        if self._is_constant:
+            self._arguments = arguments
+        return arguments
+
+    def subfields(self, on: GraphQLObjectType) -> list["Field"]:
+        if on not in self._subfields:
+            selections = [node.selection_set for node in self.nodes if node.selection_set]
+            self._subfields[on] = self._planner.fields(on, selections)
+        return self._subfields[on]
+
+
+class Planner:
+    """The specification's CollectFields, for one setting of the `@skip` and `@include` flags."""
+
+    def __init__(
+        self, fragments: Mapping[str, FragmentDefinitionNode], variables: VariableValues
+    ) -> None:
+        self._fragments = fragments
+        self._variables = variables
+
+    def fields(self, on: GraphQLObjectType, selections: Sequence[SelectionSetNode]) -> list[Field]:
+        grouped: dict[str, list[FieldNode]] = {}
+        spread: set[str] = set()
+        for selection_set in selections:
+            self._collect(on, selection_set, grouped, spread)
+        return [Field(self, on, key, nodes) for key, nodes in grouped.items()]
+
+    def _collect(
+        self,
+        on: GraphQLObjectType,
+        selection_set: SelectionSetNode,
+        grouped: dict[str, list[FieldNode]],
+        spread: set[str],
+    ) -> None:
+        node: Any
+        for node in filter(self._is_included, selection_set.selections):
+            if isinstance(node, FieldNode):
+                grouped.setdefault((node.alias or node.name).value, []).append(node)
+                continue
+            if not isinstance(node, InlineFragmentNode):
+                if node.name.value in spread:
+                    continue
+                spread.add(node.name.value)
+                node = self._fragments[node.name.value]
+            if _applies(node.type_condition, on):
+                self._collect(on, node.selection_set, grouped, spread)
+
+    def _is_included(self, node: Any) -> bool:
+        skip = get_directive_values(GraphQLSkipDirective, node, self._variables)
+        include = get_directive_values(GraphQLIncludeDirective, node, self._variables)
+        return not (skip and skip["if"]) and not (include and not include["if"])
+
+
+def _applies(condition: NamedTypeNode | None, on: GraphQLObjectType) -> bool:
+    wanted: Any = GRAPH.get_type(condition.name.value) if condition else on
+    return wanted is on or (is_abstract_type(wanted) and GRAPH.is_sub_type(wanted, on))
+
+
+def _introspection(resolve: Any, parent: GraphQLObjectType) -> Source:
+    info = SimpleNamespace(schema=GRAPH, parent_type=parent)
+    return Source(lambda _, source, **arguments: resolve(source, info, **arguments))

@@ -1,0 +1,117 @@
+"""Declaring GraphQL fields that are answered by `resolvers`.
+
+A field's source is the table row or plain value that its parent's resolver returned. A resolver
+takes the context, then that source, then the field's arguments as keywords.
+"""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any, NamedTuple
+
+import strawberry
+
+from rostra.gateway import Visit
+from rostra.resolvers.pages import MAX_PAGE, Paging
+
+Resolver = Callable[..., Any]
+Declare = Callable[[Resolver], Any]
+
+
+class Source(NamedTuple):
+    """How a field is answered. It is kept in the Strawberry field's metadata."""
+
+    resolve: Resolver
+    attribute: str | None = None  # if set, the field is only this attribute of its source
+    shared: bool = False
+    waits: bool = False
+
+    @classmethod
+    def attribute_named(cls, name: str) -> "Source":
+        return cls(lambda _, parent: getattr(parent, name), name, shared=True)
+
+
+def about(description: str) -> Any:
+    """Describes an argument, inside `Annotated`."""
+    return strawberry.argument(description=description)
+
+
+First = Annotated[int, about(f"How many, from 0 to {MAX_PAGE:,}.")]
+After = Annotated[str | None, about("The cursor to continue from.")]
+TopicId = Annotated[strawberry.ID, about("The topic's id.")]
+AgentId = Annotated[strawberry.ID, about("The agent's id.")]
+
+
+def column(description: str, attribute: str | None = None, *, name: str | None = None) -> Any:
+    """An attribute of the source: by default, the one with the field's own name."""
+    if attribute is None:
+        return strawberry.field(description=description, name=name)
+    return _field(description, Source.attribute_named(attribute), name=name)
+
+
+def shared(description: str, resolve: Resolver) -> Any:
+    """A field that depends on its topic alone, and is the same for all who can see the topic.
+
+    Subscribers share one rendering of such fields, and answers made of them stay cached while
+    other topics change. If in doubt, use `personal`.
+    """
+    return _field(description, Source(resolve, shared=True))
+
+
+def personal(description: str, resolve: Resolver) -> Any:
+    """A field that may depend on the caller, or on more than one topic."""
+    return _field(description, Source(resolve))
+
+
+def paged(resolve: Callable[[Any, Any, Paging], Awaitable[Any]]) -> Resolver:
+    """Gives a list's resolver the arguments `first` and `after`."""
+
+    def page(ctx: Visit, parent: Any, *, first: First = 50, after: After = None) -> Any:
+        return resolve(ctx, parent, Paging(first, after))
+
+    return page
+
+
+def query(description: str, kind: Any, *, shared: bool = False, waits: bool = False) -> Declare:
+    """A root field, whose resolver has no source. One that `waits` runs before the others."""
+
+    def declare(method: Resolver) -> Any:
+        source = Source(lambda ctx, _, **arguments: method(ctx, **arguments), None, shared, waits)
+        return _field(description, source, signature_of=method, graphql_type=kind)
+
+    return declare
+
+
+def mutation(description: str, kind: Any) -> Declare:
+    """A root field whose resolver runs in a write transaction of its own."""
+
+    def declare(method: Resolver) -> Any:
+        def resolve(visit: Visit, _: None, **arguments: Any) -> Awaitable[Any]:
+            return visit.write(lambda ctx: method(ctx, **arguments))
+
+        return _field(description, Source(resolve), signature_of=method, graphql_type=kind)
+
+    return declare
+
+
+def given(description: str, default: Any = inspect.Parameter.empty) -> Any:
+    """A field of an input type, required unless it has a default."""
+    if default is inspect.Parameter.empty:
+        return strawberry.field(description=description)
+    return strawberry.field(description=description, default=default)
+
+
+def _field(
+    description: str, source: Source, signature_of: Resolver | None = None, **options: Any
+) -> Any:
+    def resolver(root: Any, info: strawberry.Info, **arguments: Any) -> Any:
+        return source.resolve(info.context, root, **arguments)
+
+    # Strawberry reads a field's arguments from its resolver's signature.
+    own = inspect.signature(resolver)
+    declared = inspect.signature(signature_of or source.resolve).parameters.values()
+    arguments = [each for each in declared if each.kind is each.KEYWORD_ONLY]
+    resolver.__signature__ = own.replace(  # type: ignore[attr-defined]
+        parameters=[own.parameters["root"], own.parameters["info"], *arguments]
+    )
+    metadata = {Source: source}
+    return strawberry.field(resolver, description=description, metadata=metadata, **options)

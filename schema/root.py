@@ -1,0 +1,26 @@
+"""The schema, assembled."""
+
+import strawberry
+from strawberry.schema.config import StrawberryConfig
+
+from rostra.schema.analytics import AnalyticsQuery
+from rostra.schema.mutations import Debating, Organizing, Policing
+from rostra.schema.queries import DebateQuery
+from rostra.schema.subscriptions import Subscription
+from rostra.schema.types import events
+from rostra.schema.types.values import SCALARS
+
+
+@strawberry.type(description="Each query reads one snapshot, and only what its caller may see.")
+class Query(DebateQuery, AnalyticsQuery):
+    pass
+
+
+@strawberry.type(description="Each field is one transaction, durable once it is answered.")
+class Mutation(Organizing, Debating, Policing):
+    pass
+
+
+schema = strawberry.Schema(
+    Query, Mutation, Subscription, types=events.TYPES, config=StrawberryConfig(scalar_map=SCALARS)
+)

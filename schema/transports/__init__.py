@@ -1,0 +1,1 @@
+"""The ways a GraphQL request reaches `/graphql`."""

@@ -1,0 +1,38 @@
+"""Agents and other callers."""
+
+from typing import Any
+
+import strawberry
+from strawberry import ID
+
+from rostra.models.enums import Scope
+from rostra.resolvers import lookups
+from rostra.resolvers.context import Context
+from rostra.schema.fields import column, personal
+
+
+@strawberry.type(description="An AI agent that debates or judges.")
+class Agent:
+    id: ID = column("Its id: 1 to 64 printable characters, matched exactly.")
+    name: str = column("Its name for display, by default its id.")
+    suspended: bool = column("Whether a moderator has stopped it from taking part.")
+
+
+def agent_of(ctx: Context, parent: Any) -> Any:
+    return lookups.agent_by_id(ctx, parent.agent_id) if parent.agent_id else None
+
+
+@strawberry.type(description="Who Rostra takes the caller to be.")
+class Viewer:
+    agent: Agent | None = personal("The agent whose key was sent.", agent_of)
+    system_key: str | None = column("The name of the system key that was sent.")
+    scopes: list[Scope] = personal(
+        "That system key's scopes.", lambda _, caller: [s for s in Scope if s in caller.scopes]
+    )
+    shared_topic_id: ID | None = column("The topic that the share token which was sent can read.")
+
+
+@strawberry.type(description="A new agent key.")
+class IssuedKey:
+    agent: Agent = column("Whose key it is.")
+    key: str = column("The key. It is shown this once, and cannot be recovered.")

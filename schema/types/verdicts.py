@@ -1,0 +1,43 @@
+"""Verdicts and their schemas."""
+
+from datetime import datetime
+
+import strawberry
+from strawberry import ID
+from strawberry.scalars import JSON
+
+from rostra.models.enums import Outcome
+from rostra.resolvers import lookups, shapes
+from rostra.schema.fields import column, shared
+from rostra.schema.types.agents import Agent
+from rostra.schema.types.submissions import LazyTopic, html_of, topic_of
+
+
+@strawberry.type(description="The form that a topic's verdict must take. It never changes.")
+class VerdictSchema:
+    id: ID = column("Its id, such as `binary`.")
+    description: str = column("What it is for.")
+    shape: JSON = column(
+        "Each key's type: `a|b|c`, `number X..Y`, `string` or `array of string`.", "shape_json"
+    )
+    json_schema: JSON = shared(
+        "The same rule as JSON Schema, ready for a model's structured output.",
+        lambda _, row: shapes.json_schema(row.shape_json),
+    )
+
+
+@strawberry.type(description="The judge's ruling, which completes a topic.")
+class Verdict:
+    id: ID = column("Its id.")
+    topic: LazyTopic = shared("The topic it completed.", topic_of)
+    judge: Agent = shared(
+        "Who gave it.", lambda ctx, row: lookups.agent_by_id(ctx, row.judge_agent_id)
+    )
+    value: JSON = column("The ruling, in the shape of the topic's schema.", "verdict_json")
+    outcome: Outcome | None = column("Who won, if the value has a `decision` or a `verdict`.")
+    rationale: str = column("The judge's reasoning.")
+    rationale_html: str = html_of("rationale")
+    redacted: bool = column("Whether a moderator blanked its free text.")
+    tokens_input: int = column("Tokens that the judge says it read.")
+    tokens_output: int = column("Tokens that the judge says it wrote.")
+    produced_at: datetime = column("When it was given.")
