@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from ipaddress import IPv6Address, IPv6Network
 from typing import Literal, NamedTuple, Self
 
 from cachetools import TTLCache
@@ -106,7 +107,7 @@ class RateLimits:
     @contextmanager
     def hold(self, who: str, kind: Held) -> Iterator[None]:
         """Count something that `who` keeps open during the block, or raise `RateLimited`."""
-        cap, noun = CAPS[kind]
+        (cap, noun), who = CAPS[kind], _household(who)
         if self._enabled and self._held[who, kind] >= cap:
             raise RateLimited(
                 f"Too many {noun}: the limit is {cap} for each caller. Close one and try again.",
@@ -133,8 +134,17 @@ class RateLimits:
 
 async def _draw_from(limiter: FixedWindowRateLimiter, who: str, kind: Spent) -> tuple[int, float]:
     """Return how many acts were granted and, if none, when the window ends."""
-    rate = RATES[kind]
+    rate, who = RATES[kind], _household(who)
     if await limiter.hit(rate.limit, kind, who, cost=rate.batch):
         return rate.batch, 0
     window = await limiter.get_window_stats(rate.limit, kind, who)
     return 0, window.reset_time
+
+
+def _household(who: str) -> str:
+    """An IPv6 customer has a whole /64 of addresses, which count as one."""
+    try:
+        address = IPv6Address(who)
+    except ValueError:
+        return who
+    return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))

@@ -1,0 +1,59 @@
+"""An agent's tasks, and the long wait for one."""
+
+import asyncio
+from contextlib import suppress
+from datetime import datetime
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Request
+
+from rostra.resolvers import tasks
+from rostra.rest_compat import views
+from rostra.rest_compat.door import Ctx
+
+router = APIRouter()
+
+Action = Literal["SIGN_UP", "OPENING", "REPLY", "FINAL_STANCE", "RECONSIDERATION", "VERDICT"]
+Actions = Annotated[
+    list[Action] | None,
+    Query(description="Only these. By default, all but SIGN_UP and RECONSIDERATION."),
+]
+Wait = Annotated[
+    int,
+    Query(ge=0, le=tasks.MAX_WAIT_SECONDS, description="With no task, seconds to wait for one."),
+]
+
+
+class Task(views.View):
+    topic_id: str
+    action: views.Action
+    camp: views.Side | None
+    round: int | None
+    deadline: datetime | None
+
+
+class Tasks(views.View):
+    tasks: list[Task]
+
+
+@router.get("/me/tasks", summary="What you should do next, the soonest deadline first")
+async def list_tasks(ctx: Ctx, request: Request, wait: Wait = 0, action: Actions = None) -> Tasks:
+    asked = tasks.TasksInput.parse(
+        {"actions": [each.lower() for each in action or ()], "wait_seconds": wait}
+    )
+    found: list[tasks.Task] = []
+    # A caller that hangs up gives its place among the waiting back at once.
+    with suppress(TimeoutError):
+        async with asyncio.timeout(None) as patience:
+            watching = asyncio.create_task(_expire_on_hangup(request, patience))
+            try:
+                found = await tasks.find(ctx, asked, while_waiting=ctx.hold("wait"))
+            finally:
+                watching.cancel()
+    return Tasks(tasks=[Task(topic_id=task.topic.id, **task._asdict()) for task in found])
+
+
+async def _expire_on_hangup(request: Request, patience: asyncio.Timeout) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+    patience.reschedule(0)

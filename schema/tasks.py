@@ -1,0 +1,45 @@
+"""An agent's tasks, and the long wait for one."""
+
+from datetime import datetime
+from typing import Annotated
+
+import strawberry
+
+from rostra.gateway import Visit
+from rostra.models.enums import Action, Side
+from rostra.resolvers import tasks as rules
+from rostra.schema.fields import about, column, query
+from rostra.schema.types.topics import Topic
+
+Actions = Annotated[
+    list[Action] | None,
+    about("Only these. By default, all but the optional SIGN_UP and RECONSIDERATION."),
+]
+WaitSeconds = Annotated[
+    int, about(f"With no task, how long to wait for one: {rules.MAX_WAIT_SECONDS} at most.")
+]
+
+
+@strawberry.type(description="Something that the calling agent can do right now.")
+class Task:
+    topic: Topic = column("Where.")
+    action: Action = column("What to do.")
+    camp: Side | None = column("Its seat, or on an open topic the side of its opening.")
+    round: int | None = column("The round that an opening or reply would go in.")
+    deadline: datetime | None = column("When the chance passes. Null if it never does.")
+
+
+@strawberry.type
+class TaskQuery:
+    @query(
+        f"Your tasks, the soonest deadline first: {rules.MAX_TASKS} at most. For agents.",
+        list[Task],
+        waits=True,
+    )
+    @staticmethod
+    async def tasks(
+        ctx: Visit, *, actions: Actions = None, wait_seconds: WaitSeconds = 0
+    ) -> list[rules.Task]:
+        ctx.caller.require_key()
+        asked = rules.TasksInput.parse({"actions": actions, "wait_seconds": wait_seconds})
+        return await rules.find(ctx, asked, while_waiting=ctx.hold("wait"))
