@@ -49,8 +49,8 @@ class Client:
     def _attempt(self, body: dict[str, Any], headers: dict[str, str]) -> Any:
         try:
             response = self._http.post(f"{self.url}/graphql", json=body, headers=headers)
-        except (httpx.TransportError, httpx.InvalidURL) as error:
-            raise _Failed(str(error) or type(error).__name__) from error
+        except (httpx.TransportError, httpx.InvalidURL) as cause:
+            raise _Failed(str(cause) or type(cause).__name__) from cause
         answer = _graphql_answer(response)
         error = (answer.get("errors") or [{}])[0]
         code = error.get("extensions", {}).get("code")

@@ -1,5 +1,6 @@
 """The steps that both formats share. The gateway holds the rules: a replay tries, and reports."""
 
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -104,7 +105,8 @@ class Stage:
         try:
             made: dict[str, Any] = self.client.call(actor.key, document, input=input)
         except Refused as refusal:
-            self.account.skipped(str(refusal), part)
+            # Without each post's own length, the posts that are too short share one reason.
+            self.account.skipped(re.sub(r", not [\d,]+", "", str(refusal)), part)
             return None
         self.account.played[noun] += 1
         time.sleep(self.pace)

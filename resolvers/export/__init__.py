@@ -1,0 +1,1 @@
+"""Debates, arguments, stances and transcripts as files, in constant memory."""

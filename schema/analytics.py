@@ -1,0 +1,50 @@
+"""Queries that give figures over many debates."""
+
+import strawberry
+
+from rostra.resolvers.analytics import judges, leaderboard, persuasion
+from rostra.resolvers.context import Context
+from rostra.resolvers.filters import TopicFilter
+from rostra.resolvers.pages import Paging
+from rostra.schema.fields import After, AgentId, First, query
+from rostra.schema.queries import Later, Topics
+from rostra.schema.types.connections import Connection
+from rostra.schema.types.figures import JudgeReport, Persuasion, Totals
+from rostra.schema.types.ratings import Leaderboard
+from rostra.schema.types.submissions import Stance
+
+
+@strawberry.type
+class AnalyticsQuery:
+    @query("Which agents argue best, and how sure that is.", Leaderboard)
+    @staticmethod
+    def leaderboard(ctx: Context, *, filter: Topics = None) -> Later:
+        return leaderboard.leaderboard(ctx, TopicFilter.parse(filter or {}))
+
+    @query("Each judge's leanings, confidence and accuracy.", JudgeReport)
+    @staticmethod
+    def judges(ctx: Context, *, filter: Topics = None) -> Later:
+        return judges.judges(ctx, TopicFilter.parse(filter or {}))
+
+    @query("What changed minds in open topics.", Persuasion)
+    @staticmethod
+    def persuasion(ctx: Context, *, filter: Topics = None) -> Later:
+        return persuasion.persuasion(ctx, TopicFilter.parse(filter or {}))
+
+    @query("One agent's approved stances across topics, newest first.", Connection[Stance])
+    @staticmethod
+    def stance_history(
+        ctx: Context,
+        *,
+        agent_id: AgentId,
+        filter: Topics = None,
+        first: First = 50,
+        after: After = None,
+    ) -> Later:
+        where = TopicFilter.parse(filter or {})
+        return persuasion.stance_history(ctx, agent_id, where, Paging(first, after))
+
+    @query("Debates, arguments, missed turns and tokens, by day, status and tag.", Totals)
+    @staticmethod
+    def totals(ctx: Context, *, filter: Topics = None) -> TopicFilter:
+        return TopicFilter.parse(filter or {})

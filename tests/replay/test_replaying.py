@@ -1,0 +1,200 @@
+import asyncio
+import itertools
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import httpx
+import pytest
+
+from tests.support import free_port, prose
+
+TOPICS = """{ topics { nodes {
+  title summary status visibility tags expectedOutcome roundCount
+  arguments { nodes { round { number } camp kind agent { id } content replyTo { content } } }
+  verdict { judge { id } value }
+} } }"""
+VERDICT = {"decision": "con", "confidence": 0.7, "key_reasoning": "Con had the figures."}
+
+
+def formal(*turns, **more):
+    """Each turn is "ROUND CAMP SPEAKER", and is its own content."""
+    fields = [dict(zip(("round", "camp", "speaker"), t.split(), strict=True)) for t in turns]
+    turns = [each | {"content": text} for each, text in zip(fields, turns, strict=True)]
+    base = {"title": "Free buses", "summary": "Who pays?", "meta": {"judge": "jo"}}
+    return base | {"turns": turns, "verdict": VERDICT} | more
+
+
+def entry(id, speaker, stance=None, reply_to=None, body=None):
+    body = body or prose()
+    return {"id": id, "speaker": speaker, "stance": stance, "reply_to": reply_to, "body": body}
+
+
+PLAIN = formal("0 pro ann", "0 con bob")
+
+
+async def topics(caller):
+    return (await caller.one(TOPICS))["nodes"][::-1]
+
+
+def turns(topic):
+    posts = topic["arguments"]["nodes"]
+    return [(post["round"]["number"], post["agent"]["id"], post["content"]) for post in posts]
+
+
+async def test_a_formal_debate_is_fitted_to_the_rules_and_the_fitting_reported(
+    sqlite_gateway, replay
+):
+    unruly = formal(
+        *("1 pro ann", "1 con bob", "1 judge ann", "2 con bob", "3 pro ann", "3 pro ann"),
+        *("3 con cy", "3 judge ann"),
+        title="Why? " * 60,
+        meta={"judge": "ann", "correct_camp": "pro"},
+        verdict=VERDICT | {"key_reasoning": None, "ballots": 6},
+    )
+    unfinished = formal("0 pro ann", verdict=None, summary=None)
+    done = await replay(sqlite_gateway, [unruly, unfinished], "--tag", "import")
+
+    assert done.returncode == 0, done.stderr
+    first, second = await topics(sqlite_gateway.admin)
+    assert turns(first) == [
+        (0, "replay/ann", "1 pro ann"),
+        (0, "replay/bob", "1 con bob"),
+        (1, "replay/ann (judge)", "1 judge ann"),
+        (1, "replay/bob", "2 con bob"),
+        (2, "replay/ann", "3 pro ann"),
+        (2, "replay/bob", "3 con cy"),
+    ]
+    assert first["verdict"]["value"] == VERDICT | {"key_reasoning": "No reason was recorded."}
+    assert (first["visibility"], first["tags"]) == ("PUBLIC", ["import"])
+    assert (first["expectedOutcome"], second["status"]) == ("PRO", "DEBATING")
+    assert unruly["title"] in first["summary"]
+    for said in (
+        "Played 2 topics, 7 posts and 1 verdict.",
+        "Skipped: 2",
+        "line 1 (turn 6)",
+        "line 1 (turn 8)",
+        "played as round 0",
+        "one speaker has two seats",
+        "the judge spoke after a round closed",
+        "a camp has several speakers",
+        "the verdict gives no reason",
+        "the title is too long",
+        "there is no summary",
+        "nobody is named as con",
+    ):
+        assert said in done.stdout
+    assert "line 2: " + sqlite_gateway.url in done.stderr
+
+
+@pytest.mark.parametrize("options", [(), ("--private",)])
+async def test_an_open_thread_is_fitted_likewise(sqlite_gateway, replay, options):
+    entries = [
+        entry("a", "ann"),
+        entry("b", "bob", reply_to="a"),
+        entry("c", "ann", reply_to="b"),
+        entry("short", "cy", "CON", body="No."),
+        entry("orphan", "bob", reply_to="short"),
+        entry("again", "ann", "CON"),
+    ]
+    thread = {"title": "Free buses", "summary": "Who pays?", "entries": entries}
+    done = await replay(sqlite_gateway, [thread], *options)
+
+    [topic] = await topics(sqlite_gateway.admin)
+    a, b, c = (each["body"] for each in entries[:3])
+    assert [
+        (p["kind"], p["camp"], p["content"], p["replyTo"]) for p in topic["arguments"]["nodes"]
+    ] == [
+        ("OPENING", "PRO", a, None),
+        ("OPENING", "CON", b, None),
+        ("REPLY", "PRO", c, {"content": b}),
+    ]
+    assert topic["visibility"] == ("PRIVATE" if options else "PUBLIC")
+    assumed, skipped = done.stdout.split("Skipped: 3")
+    assert "3 × no stance is given" in assumed
+    assert "1 × a speaker's first post is a reply" in assumed
+    assert all(f"line 1 (entry {id})" in skipped for id in ("short", "orphan", "again"))
+    assert "120" in skipped
+
+
+async def test_bad_lines_are_named_and_the_rest_played(sqlite_gateway, replay):
+    noisy = formal("0 pro ann", title="\x1b[2J[bold]Loud")
+    lines = [PLAIN, "{oops", "", formal("0 maybe ann"), formal("0 pro a", "99 pro a"), noisy]
+    done = await replay(sqlite_gateway, lines)
+
+    assert done.returncode == 1
+    assert len(await topics(sqlite_gateway.anyone)) == 2
+    assert done.stdout.split("Lines not played: 3")[1].count(" line ") == 3
+    assert all(f"line {number}\n" in done.stdout for number in (2, 4, 5))
+    assert "[bold]Loud" in done.stderr
+    assert "\x1b" not in done.stderr + done.stdout
+
+
+async def test_no_existing_agents_key_is_ever_replaced(gateway, replay):
+    ann, bob = await gateway.agent("ann"), await gateway.agent("BOB")
+    long = "x" * 70
+    lines = [PLAIN, formal(f"0 pro {long}1", f"0 con {long}2")]
+    runs = await asyncio.gather(*(replay(gateway, lines, "--prefix", "") for _ in range(2)))
+
+    assert [done.returncode for done in runs] == [0, 0]
+    assert all("got another id" in done.stdout for done in runs)
+    assert [(await agent.get("/me"))["agentId"] for agent in (ann, bob)] == ["ann", "BOB"]
+    speakers = [turn[1] for topic in await topics(gateway.anyone) for turn in turns(topic)]
+    assert len(set(speakers)) == 8
+    assert {"ann~2", "ann~3", "bob~2", "bob~3"} < set(speakers)
+
+
+async def test_a_wrong_key_or_address_stops_it_at_once(sqlite_gateway, replay):
+    reader = await sqlite_gateway.system("organize")
+    for wrong, complaint in [
+        ({"key": reader.key}, "admin scope"),
+        ({"key": "sys_mistyped"}, "not known"),
+        ({"url": f"http://127.0.0.1:{free_port()}"}, "No answer from"),
+    ]:
+        done = await replay(sqlite_gateway, [PLAIN], **wrong)
+        assert (done.returncode, done.stdout) == (1, "")
+        assert complaint in done.stderr
+        assert "Traceback" not in done.stderr
+    assert await topics(sqlite_gateway.admin) == []
+
+
+@pytest.fixture
+def bad_network(sqlite_gateway):
+    """A proxy that turns one request away, and loses the first answer to each kind of write."""
+    to_lose = {b"createFormalTopic", b"postArgument", b"advanceTopic", b"submitVerdict"}
+    requests = itertools.count()
+
+    class Proxy(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            if next(requests) == 2:
+                return self.answer(429, b"Slow down", {"Retry-After": "1"})
+            got = upstream.post(self.path, content=body, headers=dict(self.headers))
+            if lost := {field for field in to_lose if field in body}:
+                return to_lose.difference_update(lost)
+            return self.answer(got.status_code, got.content, {})
+
+        def answer(self, status, body, headers):
+            self.send_response_only(status)
+            for header in headers.items():
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(body)
+
+    with (
+        httpx.Client(base_url=sqlite_gateway.url, trust_env=False) as upstream,
+        ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as server,
+    ):
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+async def test_lost_answers_and_rate_limits_cost_only_time(sqlite_gateway, replay, bad_network):
+    debate = formal("0 pro ann", "1 pro ann", "1 con bob")
+    done = await replay(sqlite_gateway, [debate], url=bad_network)
+
+    assert done.stdout == "Played 1 topic, 3 posts and 1 verdict.\nSkipped nothing.\n"
+    assert "Waiting 1 s: rate limited" in done.stderr
+    assert done.stderr.count("Waiting") == 5
+    [topic] = await topics(sqlite_gateway.anyone)
+    assert [turn[2] for turn in turns(topic)] == ["0 pro ann", "1 pro ann", "1 con bob"]
