@@ -8,7 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from rostra.errors import RostraError
-from rostra.rest_compat import problems, routes
+from rostra.rest_compat import export, problems, routes, tasks
 from rostra.rest_compat.door import PREFIX
 
 
@@ -25,7 +25,7 @@ class Api(FastAPI):
                 (RostraError, RequestValidationError, HTTPException), problems.handle
             ),
         )
-        for router in (routes.router,):
+        for router in (routes.router, tasks.router, export.router):
             self.include_router(router, prefix=PREFIX, responses=problems.RESPONSES)
 
     def openapi(self) -> dict[str, Any]:

@@ -23,11 +23,11 @@ from rostra.rest_compat.problems import problem
 from rostra.schema.transports.http import Endpoint
 from rostra.schema.transports.websocket import WebSockets
 from rostra.settings import Settings
-from rostra.web import dashboard, health
+from rostra.web import dashboard, health, owner, skill
 
 log = logging.getLogger("rostra.requests")
 
-_PAGES = (health.router, dashboard.router)
+_PAGES = (health.router, dashboard.router, owner.router, skill.router)
 _GRAPHQL = ("/graphql", "/graphql/")
 
 

@@ -16,6 +16,8 @@ from rostra.resolvers.pages import MAX_PAGE, Paging
 Resolver = Callable[..., Any]
 Declare = Callable[[Resolver], Any]
 
+SCAN = 150_000  # the cost of a field that reads every topic
+
 
 class Source(NamedTuple):
     """How a field is answered. It is kept in the Strawberry field's metadata."""
@@ -24,6 +26,7 @@ class Source(NamedTuple):
     attribute: str | None = None  # if set, the field is only this attribute of its source
     shared: bool = False
     waits: bool = False
+    cost: int = 0  # beyond that of the objects it returns
 
     @classmethod
     def attribute_named(cls, name: str) -> "Source":
@@ -57,9 +60,9 @@ def shared(description: str, resolve: Resolver) -> Any:
     return _field(description, Source(resolve, shared=True))
 
 
-def personal(description: str, resolve: Resolver) -> Any:
+def personal(description: str, resolve: Resolver, *, cost: int = 0) -> Any:
     """A field that may depend on the caller, or on more than one topic."""
-    return _field(description, Source(resolve))
+    return _field(description, Source(resolve, cost=cost))
 
 
 def paged(resolve: Callable[[Any, Any, Paging], Awaitable[Any]]) -> Resolver:
@@ -71,11 +74,16 @@ def paged(resolve: Callable[[Any, Any, Paging], Awaitable[Any]]) -> Resolver:
     return page
 
 
-def query(description: str, kind: Any, *, shared: bool = False, waits: bool = False) -> Declare:
+def query(
+    description: str, kind: Any, *, shared: bool = False, waits: bool = False, cost: int = 0
+) -> Declare:
     """A root field, whose resolver has no source. One that `waits` runs before the others."""
 
     def declare(method: Resolver) -> Any:
-        source = Source(lambda ctx, _, **arguments: method(ctx, **arguments), None, shared, waits)
+        def resolve(visit: Visit, _: None, **arguments: Any) -> Any:
+            return method(visit, **arguments)
+
+        source = Source(resolve, shared=shared, waits=waits, cost=cost)
         return _field(description, source, signature_of=method, graphql_type=kind)
 
     return declare

@@ -7,12 +7,13 @@ from rostra.schema.analytics import AnalyticsQuery
 from rostra.schema.mutations import Debating, Organizing, Policing
 from rostra.schema.queries import DebateQuery
 from rostra.schema.subscriptions import Subscription
+from rostra.schema.tasks import TaskQuery
 from rostra.schema.types import events
 from rostra.schema.types.values import SCALARS
 
 
 @strawberry.type(description="Each query reads one snapshot, and only what its caller may see.")
-class Query(DebateQuery, AnalyticsQuery):
+class Query(DebateQuery, TaskQuery, AnalyticsQuery):
     pass
 
 

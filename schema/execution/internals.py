@@ -23,11 +23,6 @@ def source_of(field: GraphQLField) -> Source | None:
     return source
 
 
-def is_shared(field: GraphQLField) -> bool:
-    source = source_of(field)
-    return source is not None and source.shared
-
-
 def python_arguments(field: GraphQLField, values: dict[str, Any]) -> dict[str, Any]:
     """Coerced GraphQL arguments, as the keywords and input objects that resolvers take."""
     if (declared := field.extensions.get("strawberry-definition")) is None:

@@ -25,7 +25,7 @@ from graphql import (
 
 from rostra.errors import TooLarge
 from rostra.resolvers.pages import MAX_PAGE
-from rostra.schema.execution.internals import is_shared
+from rostra.schema.execution.internals import source_of
 from rostra.schema.execution.plans import variables_in
 
 MAX_TOKENS = 5000
@@ -107,8 +107,10 @@ class Measure:
             _limit(len(path), MAX_DEPTH, "levels of depth")
         if not isinstance(field, GraphQLField):
             field = None
-        if introspecting or (field and not is_shared(field)):
+        source = source_of(field) if field else None
+        if introspecting or (source and not source.shared):
             self._size.is_shared = False
+        self._size.terms[()] += source.cost if source else 0
         if node.selection_set:
             place = place._replace(path=path, introspecting=introspecting)
             if field:
