@@ -19,11 +19,7 @@ class Pool:
 
     async def take(self) -> Connection:
         """A connection whose transaction has begun."""
-        try:
-            async with asyncio.timeout(STATEMENT_SECONDS if self._turns.locked() else None):
-                await self._turns.acquire()
-        except TimeoutError:
-            raise Unavailable("The database is too busy. Retry soon.") from None
+        await (self._queue() if self._turns.locked() else self._turns.acquire())
         try:
             connection = await self._begin()
         except BaseException:
@@ -53,6 +49,13 @@ class Pool:
     def _close_idle(self) -> None:
         while self._idle:
             self._idle.pop().close()
+
+    async def _queue(self) -> None:
+        try:
+            async with asyncio.timeout(STATEMENT_SECONDS):
+                await self._turns.acquire()
+        except TimeoutError:
+            raise Unavailable("The database is too busy. Retry soon.") from None
 
     async def _begin(self) -> Connection:
         if self._idle:

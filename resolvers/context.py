@@ -1,10 +1,11 @@
 """What a resolver is given: the caller, the database, the time, and batched loading."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import partial, wraps
+from functools import cached_property, partial, wraps
 from typing import Any, TypeVar
 
 from rostra.models import log
@@ -35,6 +36,11 @@ class Runtime:
     announce: Callable[[], None] = lambda: None  # tells every process that the log grew
     watchers: Watchers = field(default_factory=Watchers)
 
+    @cached_property
+    def loop(self) -> asyncio.AbstractEventLoop:
+        """Before Python 3.12, asking asyncio for it costs a system call each time."""
+        return asyncio.get_running_loop()
+
 
 class Context:
     """One caller's view of one snapshot. It notes what its answers depend on, for the cache."""
@@ -46,7 +52,7 @@ class Context:
         self.topics_read: set[str] = set()
         self.read_head = False
         self.read_clock = False
-        self._loads: dict[Fetch[Any, Any], dict[Any, asyncio.Future[Any]]] = {}
+        self._loads: dict[Fetch[Any, Any], dict[Any, asyncio.Future[Any]]] = defaultdict(dict)
         self._wanted: dict[Fetch[Any, Any], dict[Any, asyncio.Future[Any]]] = {}
         self._tasks: list[asyncio.Task[Any]] = []
 
@@ -62,18 +68,22 @@ class Context:
 
     def load(self, fetch: Fetch[K, V], key: K) -> Awaitable[Any]:
         """Fetches `key` once, together with the keys that others ask for before the next wait."""
-        loads = self._loads.setdefault(fetch, {})
-        if key not in loads:
-            loop = asyncio.get_running_loop()
+        loads = self._loads[fetch]
+        if (future := loads.get(key)) is None:
             if fetch not in self._wanted:
                 self._wanted[fetch] = {}
                 self.start(self._fetch(fetch))
-            loads[key] = self._wanted[fetch][key] = loop.create_future()
-        return loads[key]
+            future = loads[key] = self._wanted[fetch][key] = self.runtime.loop.create_future()
+        return future
+
+    def depend_as(self, other: "Context") -> None:
+        """For an answer that `other` read on this context's behalf."""
+        self.topics_read = other.topics_read
+        self.read_head, self.read_clock = other.read_head, other.read_clock
 
     def start(self, work: Coroutine[Any, Any, V]) -> asyncio.Task[V]:
         """Runs `work` alongside its caller, for no longer than the snapshot lasts."""
-        self._tasks.append(asyncio.create_task(work))
+        self._tasks.append(self.runtime.loop.create_task(work))
         return self._tasks[-1]
 
     def forget(self) -> None:

@@ -94,7 +94,6 @@ class Listing(Generic[R]):
 
     def page(self, ctx: Context, paging: Paging, /, **values: Any) -> Awaitable[Page[R]]:
         """`values` fill the conditions' parameters, and must be hashable."""
-        checked("first", PageSize, paging.first)
         return ctx.load(self._pages, (paging, tuple(values.items())))
 
     def count(self, ctx: Context, /, **values: Any) -> Awaitable[int]:
@@ -108,13 +107,14 @@ class Listing(Generic[R]):
             lists = [values for each, values in asked if each == paging]
             try:
                 read = await self._read(ctx, paging, lists)
-            except BadInput as error:  # one field's bad cursor must not fail the others
+            except BadInput as error:  # one field's bad paging must not fail the others
                 pages |= {(paging, values): error for values in lists}
             else:
                 pages |= {(paging, v): page for v, page in zip(lists, read, strict=True)}
         return pages
 
     async def _read(self, ctx: Context, paging: Paging, lists: list[Values]) -> list[Page[R]]:
+        checked("first", PageSize, paging.first)
         window = {"edge": await self._edge(ctx, paging), "limit": paging.first + 1}
         found: list[list[R]] = [[] for _ in lists]
         for slot, row in await ctx.db.union(self._rows[paging.order], _slots(ctx, lists, window)):

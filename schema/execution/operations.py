@@ -1,6 +1,6 @@
 """A request's operation: parsed, measured and validated once, then run for each caller."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple, Self
 
 from cachetools import LRUCache, cached
@@ -24,10 +24,12 @@ from rostra.models.tables import Event
 from rostra.resolvers.context import Context
 from rostra.resolvers.feeds import Feed
 from rostra.schema.execution import limits
+from rostra.schema.execution.crowds import run_together
 from rostra.schema.execution.errors import Invalid
 from rostra.schema.execution.internals import GRAPH
 from rostra.schema.execution.plans import Field, Planner
-from rostra.schema.execution.runs import Result, Run
+from rostra.schema.execution.results import Result
+from rostra.schema.execution.runs import Run
 from rostra.schema.subscriptions import KINDS
 from rostra.subscriptions.subscriber import View
 
@@ -62,8 +64,7 @@ class Prepared:
         }
         self._plans: LRUCache[tuple[Any, ...], list[Field]] = LRUCache(_PLANS)
         self._flags = sorted(measure.flags)
-        # Subscribers that differ only in where they resume still share a rendering.
-        self.rendering_variables = sorted(measure.flags | measure.nested_variables)
+        self.nested_variables = sorted(measure.flags | measure.nested_variables)
 
     def plan(self, variables: VariableValues) -> list[Field]:
         flags = {name: variables.coerced[name] for name in self._flags if name in variables.coerced}
@@ -101,19 +102,37 @@ class Operation(NamedTuple):
         return self.prepared.definition.operation
 
     async def run(self, visit: Visit) -> Result:
-        """Runs a query or a mutation."""
-        run = Run(visit, self.variables)
-        if self.kind is OperationType.QUERY:
-            waiting_first = sorted(self.fields, key=lambda field: not field.source.waits)
-            (result,) = await run.results(waiting_first, [None])
-            if result.data and waiting_first != self.fields:
-                result.data = {field.key: result.data[field.key] for field in self.fields}
-            return result
+        if self.kind is OperationType.MUTATION:
+            return await self._mutate(visit)
+        if self.prepared.size.is_shared:
+            return await run_together(visit, self._likeness(), self.fields, self.variables)
+        waiting_first = sorted(self.fields, key=lambda field: not field.source.waits)
+        (result,) = await Run(visit).results(waiting_first, [None], [self.variables])
+        if result.data:
+            result.data = {field.key: result.data[field.key] for field in self.fields}
+        return result
+
+    def view(self, visit: Visit) -> tuple[View, str | None]:
+        """A subscription's view, and the cursor that it asks to resume after."""
+        (field,) = self.fields
+        arguments = field.arguments(self.variables)
+        feed = Feed(KINDS[field.name], arguments["topic_id"])
+        viewer = None if self.prepared.size.is_shared else visit.caller.key_hash or ""
+        return View((self._likeness(), feed, viewer), feed, self._render), arguments["after"]
+
+    def _likeness(self) -> Hashable:
+        """Equal for operations that differ at most in their root fields' arguments."""
+        values = self.variables.coerced
+        nested = [values.get(name, ...) for name in self.prepared.nested_variables]
+        return self.prepared.identity, repr(nested)
+
+    async def _mutate(self, visit: Visit) -> Result:
+        """One field after another, until one fails."""
         if visit.idempotency and sum(field.name != "__typename" for field in self.fields) > 1:
             raise BadInput("Send one mutation field with each key.", field="Idempotency-Key")
-        whole = Result({})
+        run, whole = Run(visit), Result({})
         for field in self.fields:
-            (part,) = await run.results([field], [None])
+            (part,) = await run.results([field], [None], [self.variables])
             whole.errors += part.errors
             whole.causes += part.causes
             if whole.data is None or part.data is None:
@@ -122,20 +141,10 @@ class Operation(NamedTuple):
             whole.data |= part.data
         return whole
 
-    def view(self, visit: Visit) -> tuple[View, str | None]:
-        """A subscription's view, and the cursor that it asks to resume after."""
-        (field,) = self.fields
-        arguments = field.arguments(self.variables)
-        feed = Feed(KINDS[field.name], arguments.get("topic_id"))
-        prepared, values = self.prepared, self.variables.coerced
-        shown = repr([values.get(name, ...) for name in prepared.rendering_variables])
-        viewer = None if prepared.size.is_shared else visit.caller.key_hash or ""
-        return View((prepared.identity, feed, shown, viewer), feed, self._render), arguments[
-            "after"
-        ]
-
     async def _render(self, ctx: Context, events: Sequence[Event]) -> list[bytes]:
-        results = await Run(ctx, self.variables).results(self.fields, list(events))
+        if not events:
+            return []
+        results = await Run(ctx).results(self.fields, list(events), [self.variables] * len(events))
         for result in results:
             for cause in result.causes:
                 if result.data is None or isinstance(cause, Unavailable):

@@ -3,16 +3,19 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import attrgetter
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from graphql import (
     ArgumentNode,
     DirectiveNode,
     FieldNode,
     FragmentDefinitionNode,
+    GraphQLBoolean,
+    GraphQLID,
     GraphQLIncludeDirective,
     GraphQLObjectType,
     GraphQLSkipDirective,
+    GraphQLString,
     InlineFragmentNode,
     ListValueNode,
     NamedTypeNode,
@@ -23,7 +26,12 @@ from graphql import (
     VariableNode,
     get_argument_values,
     get_directive_values,
+    get_nullable_type,
     is_abstract_type,
+    is_enum_type,
+    is_leaf_type,
+    is_list_type,
+    is_scalar_type,
 )
 from graphql.execution import VariableValues
 
@@ -47,6 +55,27 @@ def variables_in(nodes: Iterable[Node]) -> set[str]:
     return names
 
 
+class Shape(NamedTuple):
+    """A GraphQL type, taken apart."""
+
+    required: bool
+    kind: Any
+    items: "Shape | None"  # if it is a list
+    is_leaf: bool
+    serialize: Callable[[Any], Any] | None  # None for a leaf that goes out as it is
+
+    @classmethod
+    def of(cls, declared: Any) -> "Shape":
+        kind: Any = get_nullable_type(declared)
+        serialize = None
+        if is_enum_type(kind):
+            serialize = {value.value: name for name, value in kind.values.items()}.__getitem__
+        elif is_scalar_type(kind) and kind not in (GraphQLID, GraphQLString, GraphQLBoolean):
+            serialize = kind.coerce_output_value
+        items = cls.of(kind.of_type) if is_list_type(kind) else None
+        return cls(kind is not declared, kind, items, is_leaf_type(kind), serialize)
+
+
 class Field:
     """One key of the response, on one type."""
 
@@ -59,6 +88,7 @@ class Field:
         definition = GRAPH.get_field(parent, self.name)
         assert definition, "validation admitted an unknown field"
         self.definition = definition
+        self.shape = Shape.of(definition.type)
         self.source = source_of(definition) or _introspection(definition.resolve, parent)
         self.read: Callable[[Any], Any] | None = None
         if self.source.attribute:

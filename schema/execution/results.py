@@ -1,0 +1,75 @@
+"""What running an operation gives, and how a field's failure spreads through it."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import orjson
+from graphql import GraphQLError
+
+from rostra.errors import RostraError
+from rostra.schema.execution.errors import Formatted, formatted
+from rostra.schema.execution.plans import Field
+
+MAX_ERRORS = 100
+
+
+@dataclass
+class Result:
+    data: dict[str, Any] | None
+    errors: list[Formatted] = field(default_factory=list)
+    causes: list[RostraError] = field(default_factory=list)
+
+    def encoded(self) -> bytes:
+        if self.errors:
+            return orjson.dumps({"errors": self.errors, "data": self.data})
+        return orjson.dumps({"data": self.data})
+
+
+class Failure(NamedTuple):
+    """Stands in the response for a field that raised, until it is `settled`."""
+
+    error: RostraError
+    field: Field
+
+
+class Required(NamedTuple):
+    """Marks a non-null place above or beside a failure."""
+
+    value: Any
+
+
+class _Nulled(Exception):
+    pass
+
+
+def settled(data: dict[str, Any]) -> Result:
+    result = Result(None)
+    result.data = _settle(data, [], result)
+    return result
+
+
+def _settle(value: Any, path: list[str | int], result: Result) -> Any:
+    """Turns failures into errors, and nulls each one's nearest nullable place."""
+    try:
+        match value:
+            case Failure(error, failed):
+                if len(result.errors) < MAX_ERRORS:
+                    where = GraphQLError("", failed.nodes, path=path).formatted
+                    result.errors += [{**where, **each} for each in formatted(error)]
+                result.causes.append(error)
+                return None
+            case dict():
+                return {key: _settle_part(v, [*path, key], result) for key, v in value.items()}
+            case list():
+                return [_settle_part(v, [*path, i], result) for i, v in enumerate(value)]
+    except _Nulled:
+        return None
+    return value
+
+
+def _settle_part(value: Any, path: list[str | int], result: Result) -> Any:
+    required = isinstance(value, Required)
+    settled = _settle(value.value if required else value, path, result)
+    if required and settled is None:
+        raise _Nulled
+    return settled
