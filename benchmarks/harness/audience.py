@@ -21,6 +21,8 @@ Results = AsyncIterator[dict[str, Any]]
 @dataclass
 class Listener:
     topic_id: str | None
+    had: int = 0
+    """How many of the topic's posts came before its cursor."""
     heard: list[str] = field(default_factory=list)
     """The ids of the arguments delivered, in order."""
     heard_at: float = 0
@@ -28,7 +30,7 @@ class Listener:
 
 
 class Audience:
-    """Subscribers to `argumentPosted`, each on a connection of its own."""
+    """Subscribers to arguments, each on a connection of its own."""
 
     def __init__(self) -> None:
         self.listeners: list[Listener] = []
@@ -52,13 +54,16 @@ class Audience:
         topic_id: str | None,
         *,
         transport: str = "graphql-transport-ws",
+        feed: str = "argumentPosted",
         selection: str = SELECTION,
         after: str | None = None,
     ) -> Listener:
         """Subscribe. No protocol confirms a subscription, so let the server settle afterwards."""
+        if feed == "events":
+            selection = f"cursor ... on ArgumentPosted {{ argument {{ {selection} }} }}"
         request = {
             "query": "subscription ($topicId: ID, $after: String) "
-            f"{{ argumentPosted(topicId: $topicId, after: $after) {{ {selection} }} }}",
+            f"{{ {feed}(topicId: $topicId, after: $after) {{ {selection} }} }}",
             "variables": {"topicId": topic_id, "after": after},
         }
         results = await TRANSPORTS[transport](api, request)
@@ -82,7 +87,8 @@ class Audience:
     def verify(self, posts: Mapping[str | None, Mapping[str, str]]) -> None:
         """Everyone heard its topic's posts (texts by id) once, in order and unchanged."""
         for listener in self.listeners:
-            check(listener.heard == list(posts[listener.topic_id]), "every post once, in order")
+            due = list(posts[listener.topic_id])[listener.had :]
+            check(listener.heard == due, "every post once, in order")
         sent = {id: text for topic in posts.values() for id, text in topic.items()}
         check(self._texts.items() <= sent.items(), "the text that was posted")
 
@@ -90,7 +96,9 @@ class Audience:
         async for result in results:
             if result.get("errors"):
                 raise Refused(f"A subscription got {result['errors']}")
-            argument = result["data"]["argumentPosted"]
+            data = result["data"]
+            if not (argument := data.get("argumentPosted") or data["events"].get("argument")):
+                continue
             if text := argument.get("content"):
                 check(self._texts.setdefault(argument["id"], text) == text, "one text for all")
             listener.heard.append(argument["id"])

@@ -1,0 +1,1 @@
+"""Everything that the comparison with peers leaves out."""
