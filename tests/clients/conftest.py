@@ -1,0 +1,50 @@
+import asyncio
+import re
+import shutil
+from pathlib import Path
+from subprocess import PIPE
+
+import pytest
+
+from tests.support import ROOT, need, need_program
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture(scope="session")
+def recipes(tmp_path_factory):
+    """A folder with each code block of the docs that starts by naming its file."""
+    folder = tmp_path_factory.mktemp("recipes")
+    page = (ROOT / "docs/subscriptions.md").read_text()
+    for name, code in re.findall(r"```\w+\n(?://|#) (\S+\.(?:js|py))\n(.*?)```", page, re.DOTALL):
+        (folder / name).write_text(code)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def npm_project(recipes):
+    need((HERE / "node_modules").exists(), "`npm install` in tests/clients")
+    (recipes / "node_modules").symlink_to(HERE / "node_modules")
+    for file in (HERE / "package.json", *HERE.glob("*.js")):
+        shutil.copy(file, recipes)
+    return recipes
+
+
+@pytest.fixture
+def node(npm_project, stack):
+    """Start a script of the npm project, with its output piped."""
+    program = need_program("node")
+
+    async def end(child):
+        if child.returncode is None:
+            child.kill()
+        await child.communicate()
+
+    async def node(*arguments):
+        child = await asyncio.create_subprocess_exec(
+            program, *arguments, cwd=npm_project, stdout=PIPE, stderr=PIPE
+        )
+        stack.push_async_callback(end, child)
+        return child
+
+    return node
