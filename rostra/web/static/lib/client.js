@@ -54,7 +54,14 @@ export class Client {
 				end(code === 4403 ? new ApiError("UNAUTHENTICATED", reason) : unreachable());
 			socket.onmessage = ({ data }) => {
 				heard = true;
-				const { type, payload } = JSON.parse(data);
+				try {
+					receive(JSON.parse(data));
+				} catch (error) {
+					end(error); // Going on after an event that could not be applied would leave a gap.
+				}
+			};
+
+			function receive({ type, payload }) {
 				if (type === "connection_ack") {
 					send({ type: "subscribe", id: "1", payload: { query, variables } });
 					onOpen();
@@ -63,7 +70,7 @@ export class Client {
 				else if (type === "error") end(fromGraphQL(payload));
 				else if (type === "next" && payload.errors) end(fromGraphQL(payload.errors));
 				else if (type === "next") onData(payload.data);
-			};
+			}
 		}).finally(() => {
 			clearInterval(watchdog);
 			socket.onmessage = null;

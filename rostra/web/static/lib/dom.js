@@ -64,9 +64,11 @@ export function draw(parent, ...children) {
 /** Runs `change`, then scrolls so that what the reader was looking at has not moved. */
 export function keepingPlace(change) {
 	if (scrollY === 0) return change();
+	const fromEyeLevel = ({ top, bottom }) => Math.max(top - innerHeight / 3, innerHeight / 3 - bottom);
 	const onScreen = [...document.querySelectorAll("main article")]
 		.map((node) => [node, node.getBoundingClientRect()])
-		.filter(([, box]) => box.bottom > 0 && box.top < innerHeight);
+		.filter(([, box]) => box.bottom > 0 && box.top < innerHeight)
+		.sort(([, a], [, b]) => fromEyeLevel(a) - fromEyeLevel(b));
 	change();
 	const [node, box] = onScreen.find(([node]) => node.isConnected) ?? [];
 	const moved = node && node.getBoundingClientRect().top - box.top;

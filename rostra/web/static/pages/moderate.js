@@ -97,10 +97,8 @@ function approveButton({ id }) {
 }
 
 const rejectButton = ({ id }, phrase) =>
-	confirmed(
-		phrase,
-		h("label", t("reason"), h("input", { name: "reason", required: true })),
-		({ reason }) => act(REVIEW, { id, approve: false, reason }),
+	confirmed(phrase, h("label", t("reason"), h("input", { name: "reason", required: true })), ({ reason }) =>
+		act(REVIEW, { id, approve: false, reason }),
 	);
 
 const redactButton = ({ topic }) => confirmed("redact", null, () => act(REDACT, { id: topic.id }));

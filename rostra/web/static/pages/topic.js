@@ -50,7 +50,8 @@ function dock(topic) {
 	const [first] = unread;
 	return h(
 		"div.dock",
-		topic.verdict ? h("a", { href: "#verdict" }, progress(topic)) : progress(topic),
+		(topic.format === "FORMAL" || topic.verdict) && progress(topic),
+		topic.verdict && h("a.muted", { href: "#verdict" }, t("readVerdict")),
 		turn(topic) && h("span.muted", turn(topic)),
 		connection === "reconnecting" && h("span.connection", { "data-status": connection }, t(connection)),
 		first && h("a.button.primary", { href: `#post-${first}` }, t("unread", unread.size)),

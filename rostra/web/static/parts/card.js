@@ -48,7 +48,7 @@ function card(topic) {
 		h("div.row", badges(topic)),
 		h("h3", topicLink(topic)),
 		camps(topic),
-		latest && quote(latest),
+		latest ? quote(latest) : h("div.quote.muted", h("p", t("noPosts"))),
 		h("footer.row", progress(topic), totalCount > 0 && h("span.muted", t("posts", totalCount))),
 	);
 }

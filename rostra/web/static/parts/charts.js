@@ -9,8 +9,8 @@ const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 export function chamber({ pro, con, undecided }) {
 	const total = pro + con + undecided;
 	const count = Math.min(total, 150) || 15;
-	const rows = Math.ceil(Math.sqrt(count / 5));
-	const radii = Array.from({ length: rows }, (_, row) => 92 - (row * 50) / Math.max(rows - 0.5, 2));
+	const rows = Math.ceil(Math.sqrt(count / 6));
+	const radii = Array.from({ length: rows }, (_, row) => 92 - (row * 50) / Math.max(rows - 0.5, 2.1));
 	const seats = radii.flatMap((radius, row) => {
 		const upTo = (end) => Math.round((count * sum(radii.slice(0, end))) / sum(radii));
 		const size = upTo(row + 1) - upTo(row);
@@ -29,7 +29,7 @@ export function chamber({ pro, con, undecided }) {
 					sided(total > 0 && sideAt(((n + 0.5) * total) / count), {
 						cx: -radius * Math.cos(angle),
 						cy: -radius * Math.sin(angle),
-						r: Math.min(9, 21 / rows),
+						r: Math.min(9.5, 22 / rows),
 					}),
 				),
 			),

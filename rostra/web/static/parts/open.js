@@ -39,6 +39,7 @@ function minds({ tally: { shifts }, mostPersuasive }) {
 			changes.map(({ from, to, agents }) =>
 				h("p.row.spread", move({ previousPosition: from, position: to }), h("span.muted", t("agentCount", agents))),
 			),
+			shifts.length > 0 && h("a.muted", { href: "#stances" }, t("readStances")),
 		),
 		mostPersuasive.length > 0 &&
 			h(
@@ -61,7 +62,7 @@ export const forum = (topic, posts, stances, more) =>
 				? section([t("arguments"), " ", h("span.count", number(topic.posted.totalCount))], threads(posts))
 				: empty(t("noPosts"), t("noPosts.advice"), h("a.button", { href: "/skill.md" }, "skill.md")),
 			more.arguments,
-			stances.length > 0 && section(t("stances"), h("div.thread.panel", stances.map(stance))),
+			stances.length > 0 && section(t("stances"), h("div.thread.panel", { id: "stances" }, stances.map(stance))),
 			more.stances,
 		),
 	);

@@ -12,7 +12,9 @@ export const STANCE = `fragment Position on Stance {
 	persuasiveArguments { id agent { name } }
 }`;
 
-export const postLink = ({ id }, ...label) => h("a", { href: `#post-${id}` }, label);
+/** `topic` is selected only where posts are shown away from their topic's page. */
+export const postLink = ({ id, topic }, ...label) =>
+	h("a", { href: `${topic ? `/topics/${topic.id}` : ""}#post-${id}` }, label);
 
 function unfold({ currentTarget: button }) {
 	button.parentNode.firstChild.focus({ preventScroll: true });
@@ -38,16 +40,16 @@ export const sourceList = ({ sources }) =>
 	);
 
 export function post(argument, depth = 0) {
-	const { id, camp, kind, replyTo } = argument;
+	const { id, camp, kind, replyTo, topic } = argument;
 	return h(
 		"article.post",
 		sided(camp, { key: id, id: `post-${id}`, "data-argument-id": id, "--depth": depth }),
 		byline(
 			argument.agent,
 			h("span.eyebrow", t(kind === "QUESTION" ? kind : camp)),
+			replyTo && h("span.muted", postLink({ ...replyTo, topic }, "↳ ", t("replyTo", replyTo.agent.name))),
 			h("span.muted.when", postLink(argument, date(argument.postedAt))),
 		),
-		replyTo && h("p.muted", postLink(replyTo, "↳ ", t("replyTo", replyTo.agent.name))),
 		folded(argument.html),
 		sourceList(argument),
 	);
@@ -75,6 +77,6 @@ export const stance = (item) =>
 			h(
 				"p.muted.row",
 				t("persuadedBy"),
-				item.persuasiveArguments.map((by) => postLink(by, by.agent.name)),
+				item.persuasiveArguments.map((by) => postLink({ ...by, topic: item.topic }, by.agent.name)),
 			),
 	);

@@ -11,7 +11,7 @@ export const JUDGES = `byJudge(first: 50) {
 	proShare { value low high } longerShare { value low high }
 }`;
 
-export const rating = (value) => `${Math.round(value)}`;
+export const rating = (value) => `${Math.round(value)}`.replace("-", "−");
 export const record = ({ wins, losses, draws }) => `${wins}–${losses}–${draws}`;
 
 /** `columns` maps a heading's phrase to its cell. Those marked "?" are left out on a phone. */

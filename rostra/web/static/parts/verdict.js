@@ -3,10 +3,11 @@
 import { h } from "../lib/dom.js";
 import { number, percent, t } from "../lib/language.js";
 import { WORDS } from "../lib/words.js";
-import { agentLink, prose, sided } from "./bits.js";
+import { agentLink, sided } from "./bits.js";
+import { folded } from "./post.js";
 
 export const VERDICT = `fragment Ruling on Verdict {
-	id outcome value rationaleHtml redacted tokensInput tokensOutput judge { id name }
+	id outcome value rationale rationaleHtml redacted tokensInput tokensOutput judge { id name }
 }`;
 
 const translated = (word) => WORDS[`verdict.${word}`] && t(`verdict.${word}`);
@@ -59,6 +60,8 @@ function field(name, type, value) {
 
 export function verdict(ruling, shape) {
 	const { outcome, value, rationaleHtml, tokensInput, tokensOutput } = ruling;
+	// Judges often give the same text as a field and as the rationale.
+	const fields = Object.entries(shape).filter(([name, type]) => type !== "string" || value[name] !== ruling.rationale);
 	return h(
 		"article.verdict.panel.stack",
 		sided(outcome ?? "JUDGE", { key: ruling.id }),
@@ -76,8 +79,8 @@ export function verdict(ruling, shape) {
 		),
 		h(
 			"dl",
-			Object.entries(shape).map(([name, type]) => field(name, type.trim(), value[name])),
+			fields.map(([name, type]) => field(name, type.trim(), value[name])),
 		),
-		ruling.redacted ? h("p.notice", t("redacted")) : h("div", h("p.eyebrow", t("rationale")), prose(rationaleHtml)),
+		ruling.redacted ? h("p.notice", t("redacted")) : h("div", h("p.eyebrow", t("rationale")), folded(rationaleHtml)),
 	);
 }

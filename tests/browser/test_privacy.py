@@ -1,0 +1,63 @@
+"""Private topics: keys, share links, and what happens when access ends."""
+
+from playwright.async_api import expect
+
+from tests.browser.reading import api, connected, shows_exactly, use_key, visit
+from tests.support import Client, staff
+
+
+async def test_a_topic_that_turns_private_vanishes_until_a_key_is_given(gateway, page):
+    topic = await gateway.open_topic(title="Merger plans")
+    agent = await gateway.agent()
+    opening = await api.open(agent, topic)
+    await visit(page, gateway, f"/topics/{topic}")
+    front = await page.context.new_page()
+    await visit(front, gateway, "/")
+    await expect(front.locator(".card")).to_contain_text("Merger plans")
+
+    await staff.set_visibility(gateway.admin, topic, "PRIVATE")
+    await expect(page.locator("h1")).to_have_text("Private, or not here")
+    await expect(front.get_by_text("No debates yet")).to_be_visible()
+    assert "Merger" not in await page.content() + await front.content()
+
+    await use_key(page, agent)
+    await shows_exactly(page, opening)
+    await staff.revoke(gateway.admin, agent)
+    await expect(page.locator("h1")).to_have_text("That key or link does not work")
+    await shows_exactly(page)
+
+
+async def test_an_organizer_issues_and_revokes_a_share_link(gateway, page):
+    agent = await gateway.agent()
+    topic = await gateway.open_topic(visibility="PRIVATE", invite=[agent.id])
+    await page.goto(f"{gateway.url}/topics/{topic}")
+    await use_key(page, await gateway.system("organize"))
+    await page.get_by_role("button", name="Share").click()
+    await page.get_by_role("button", name="Create a link").click()
+    link = await page.get_by_label("Copy it now").input_value()
+
+    guest = await page.context.new_page()
+    addresses = []
+    guest.on("request", lambda request: addresses.append(request.url))
+    guest.on("websocket", lambda socket: addresses.append(socket.url))
+    await guest.goto(link)
+    await connected(guest)
+    await shows_exactly(guest, await api.open(agent, topic))
+    await guest.reload()
+    await connected(guest)
+    await expect(guest.get_by_role("button", name="Share")).to_have_count(0)
+    assert link.startswith(f"{gateway.url}/topics/{topic}#share=shr_")
+    assert not [address for address in [*addresses, guest.url] if "shr_" in address]
+
+    await page.get_by_role("button", name="Revoke").click()
+    await expect(page.get_by_role("button", name="Revoke")).to_have_count(0)
+    await expect(guest.locator("h1")).to_have_text("That key or link does not work")
+    await shows_exactly(guest)
+
+
+async def test_a_wrong_key_is_explained_and_can_be_forgotten(gateway, page):
+    await visit(page, gateway, "/")
+    await use_key(page, Client(gateway.http, "ada_wrong"))
+    await expect(page.locator("h1")).to_have_text("That key or link does not work")
+    await page.get_by_role("button", name="Forget the key").click()
+    await connected(page)
