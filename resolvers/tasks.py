@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Collection
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated, NamedTuple
@@ -22,7 +22,7 @@ from rostra.models.enums import (
 )
 from rostra.models.statements import param, prepare
 from rostra.models.tables import AgentKey, Argument, Member, Signup, Stance, Topic
-from rostra.resolvers import access, lookups, participation, progress
+from rostra.resolvers import access, lookups, participation, progress, watching
 from rostra.resolvers.callers import Sight
 from rostra.resolvers.context import Context
 from rostra.resolvers.inputs import OR_EMPTY, Input, between
@@ -54,7 +54,7 @@ class _Agenda:
     moments: list[datetime] = field(default_factory=list)
 
     def expect(self, kind: EventKind, topic_id: str) -> None:
-        self.events.add(f"{kind} {topic_id}")
+        self.events.add(watching.name_of(kind, topic_id))
 
 
 _ME = param("viewer")
@@ -134,9 +134,7 @@ async def _wait(ctx: Context, wanted: Collection[Action], seconds: int) -> list[
                 watch.add(agenda.events)
             else:
                 pauses = [(moment - ctx.now).total_seconds() for moment in agenda.moments]
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(min([ends - loop.time(), *pauses])):
-                        await watch.woken.wait()
+                await watchers.sleep(watch, min([ends - loop.time(), *pauses]))
             if watchers.closed:
                 return []
             if not await ctx.db.first(_LIVE_KEY, hash=ctx.caller.key_hash):

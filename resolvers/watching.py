@@ -2,14 +2,18 @@
 
 import asyncio
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from rostra.models.enums import EventKind
 from rostra.models.tables import Event
 
 
+def name_of(kind: EventKind, topic_id: str | None) -> str:
+    return f"{kind} {topic_id}"
+
+
 class Watch:
-    """`woken` is set by any event whose subject, or "KIND TOPIC_ID", is one of the names."""
+    """`woken` is set by any event whose subject, or whose `name_of`, is one of the names."""
 
     def __init__(self, index: dict[str, set["Watch"]]) -> None:
         self.woken = asyncio.Event()
@@ -25,6 +29,7 @@ class Watch:
 class Watchers:
     def __init__(self) -> None:
         self.closed = False
+        self.asleep = 0
         self._index: dict[str, set[Watch]] = {}
 
     @contextmanager
@@ -39,11 +44,20 @@ class Watchers:
                 if not self._index[name]:
                     del self._index[name]
 
+    async def sleep(self, watch: Watch, seconds: float) -> None:
+        self.asleep += 1
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await watch.woken.wait()
+        finally:
+            self.asleep -= 1
+
     def on_events(self, events: Iterable[Event]) -> None:
         for event in events:
             if event.kind is EventKind.KEY_REVOKED and event.subject is None:
                 self.on_lost()
-            for name in filter(None, (event.subject, f"{event.kind} {event.topic_id}")):
+            for name in filter(None, (event.subject, name_of(event.kind, event.topic_id))):
                 for watch in self._index.get(name, ()):
                     watch.woken.set()
 

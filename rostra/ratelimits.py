@@ -5,7 +5,7 @@ import logging
 import math
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, MutableMapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from ipaddress import IPv6Address, IPv6Network
@@ -59,7 +59,7 @@ class RateLimits:
 
     def __init__(self, enabled: bool, redis_url: str | None, namespace: str) -> None:
         self._enabled = enabled
-        self._allowances = TTLCache[tuple[str, Spent], _Allowance](maxsize=100_000, ttl=60)
+        self._allowances: MutableMapping[tuple[str, Spent], _Allowance] = TTLCache(100_000, ttl=60)
         self._held = Counter[tuple[str, Held]]()
         # A memory store scans all its keys at each hit, so long windows are kept apart from short.
         self._local = {kind: FixedWindowRateLimiter(MemoryStorage()) for kind in RATES}
@@ -83,18 +83,24 @@ class RateLimits:
         if self._pool:
             await self._pool.aclose()
 
+    def spend_at_once(self, who: str, kind: Spent) -> bool:
+        """Count one act against what is already drawn. If there is nothing, call `spend`."""
+        if not self._enabled:
+            return True
+        allowance = self._allowances.get((who, kind))
+        if allowance is None or not allowance.left:
+            return False
+        allowance.left -= 1
+        return True
+
     async def spend(self, who: str, kind: Spent) -> None:
         """Count one act by `who`, or raise `RateLimited`."""
-        if not self._enabled:
+        if self.spend_at_once(who, kind):
             return
-        try:
-            allowance = self._allowances[who, kind]
-        except KeyError:
-            allowance = self._allowances[who, kind] = _Allowance()
-        if not allowance.left:
-            async with allowance.drawing:
-                if not allowance.left and allowance.refused_until <= time.time():
-                    allowance.left, allowance.refused_until = await self._draw(who, kind)
+        allowance = self._allowances.setdefault((who, kind), _Allowance())
+        async with allowance.drawing:
+            if not allowance.left and allowance.refused_until <= time.time():
+                allowance.left, allowance.refused_until = await self._draw(who, kind)
         if not allowance.left:
             rate = RATES[kind]
             seconds = max(1, math.ceil(allowance.refused_until - time.time()))
