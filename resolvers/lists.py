@@ -7,7 +7,6 @@ import sqlalchemy as sa
 from sqlmodel import col
 
 from rostra.models.enums import Order, ReviewStatus
-from rostra.models.statements import param
 from rostra.models.tables import Agent, Argument, Round, Signup, Stance, Topic, Verdict
 from rostra.resolvers import access
 from rostra.resolvers.callers import Sight
@@ -18,15 +17,13 @@ from rostra.resolvers.filters import (
     argument_conditions,
     topic_conditions,
 )
-from rostra.resolvers.pages import Listing, Page, Paging
+from rostra.resolvers.pages import Children, Listing, Page, Paging
 
 _APPROVED = col(Argument.review_status) == ReviewStatus.APPROVED
-_TOPIC_ARGUMENTS = Listing(Argument, col(Argument.topic_id) == param("id"), _APPROVED)
-_ROUND_ARGUMENTS = Listing(Argument, col(Argument.round_id) == param("id"), _APPROVED)
-_SIGNUPS = Listing(Signup, col(Signup.topic_id) == param("id"))
-_STANCES = Listing(
-    Stance, col(Stance.topic_id) == param("id"), col(Stance.review_status) == ReviewStatus.APPROVED
-)
+_TOPIC_ARGUMENTS = Children(Argument, "topic_id", _APPROVED)
+_ROUND_ARGUMENTS = Children(Argument, "round_id", _APPROVED)
+_SIGNUPS = Children(Signup, "topic_id")
+_STANCES = Children(Stance, "topic_id", col(Stance.review_status) == ReviewStatus.APPROVED)
 
 
 def topics(ctx: Context, where: TopicFilter, paging: Paging) -> Awaitable[Page[Topic]]:

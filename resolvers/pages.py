@@ -1,18 +1,20 @@
 """Keyset pagination. The pages and counts that one request asks of a list share one query."""
 
 import base64
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
 import sqlalchemy as sa
+from sqlmodel import select
 
 from rostra.errors import BadInput
 from rostra.models import log
 from rostra.models.enums import Order
 from rostra.models.log import Cursor
-from rostra.models.statements import param, prepare
+from rostra.models.statements import among, param, prepare
 from rostra.models.tables import Agent, Published
 from rostra.resolvers.access import Condition
 from rostra.resolvers.context import Context
@@ -22,6 +24,7 @@ R = TypeVar("R", bound=Published | Agent)
 Values = tuple[tuple[str, Any], ...]
 
 MAX_PAGE = 1000
+_FEW = 12
 PageSize = Annotated[int, between(0, MAX_PAGE)]
 
 
@@ -103,8 +106,10 @@ class Listing(Generic[R]):
         self, ctx: Context, asked: list[tuple[Paging, Values]]
     ) -> dict[tuple[Paging, Values], Page[R] | BadInput]:
         pages: dict[tuple[Paging, Values], Page[R] | BadInput] = {}
-        for paging in dict.fromkeys(paging for paging, _ in asked):
-            lists = [values for each, values in asked if each == paging]
+        alike: dict[Paging, list[Values]] = defaultdict(list)
+        for paging, values in asked:
+            alike[paging].append(values)
+        for paging, lists in alike.items():
             try:
                 read = await self._read(ctx, paging, lists)
             except BadInput as error:  # one field's bad paging must not fail the others
@@ -115,11 +120,16 @@ class Listing(Generic[R]):
 
     async def _read(self, ctx: Context, paging: Paging, lists: list[Values]) -> list[Page[R]]:
         checked("first", PageSize, paging.first)
+        found = await self._rows_of(ctx, paging, lists)
+        return [self._page(rows, paging, values) for rows, values in zip(found, lists, strict=True)]
+
+    async def _rows_of(self, ctx: Context, paging: Paging, lists: list[Values]) -> list[list[R]]:
+        """For each list, its page and at least one row more if there is one, in any order."""
         window = {"edge": await self._edge(ctx, paging), "limit": paging.first + 1}
         found: list[list[R]] = [[] for _ in lists]
         for slot, row in await ctx.db.union(self._rows[paging.order], _slots(ctx, lists, window)):
             found[slot].append(row)
-        return [self._page(rows, paging, values) for rows, values in zip(found, lists, strict=True)]
+        return found
 
     def _page(self, rows: list[R], paging: Paging, values: Values) -> Page[R]:
         rows.sort(key=attrgetter(self._key), reverse=paging.order is Order.NEWEST)
@@ -137,6 +147,29 @@ class Listing(Generic[R]):
         return {
             lists[slot]: n for slot, n in await ctx.db.union(self._size, _slots(ctx, lists, {}))
         }
+
+
+class Children(Listing[R]):
+    """The rows under one parent, whose id is the parameter `id`."""
+
+    def __init__(self, model: type[R], parent: str, *where: Condition) -> None:
+        column = model.__table__.c[parent]
+        super().__init__(model, column == param("id"), *where)
+        self._parent = parent
+        self._whole = prepare(
+            select(model).where(among(column, "ids"), *where).limit(param("limit"))
+        )
+
+    async def _rows_of(self, ctx: Context, paging: Paging, lists: list[Values]) -> list[list[R]]:
+        """Most parents have few children, and one range scan is far cheaper than many pages."""
+        if len(lists) > 1 and paging.first >= _FEW and not paging.after:
+            found: dict[str, list[R]] = {parent_id: [] for ((_, parent_id),) in lists}
+            rows = await ctx.db.all(self._whole, ids=list(found), limit=_FEW * len(lists))
+            if len(rows) < _FEW * len(lists):
+                for row in rows:
+                    found[vars(row)[self._parent]].append(row)
+                return list(found.values())
+        return await super()._rows_of(ctx, paging, lists)
 
 
 def _slots(ctx: Context, lists: list[Values], common: dict[str, Any]) -> list[dict[str, Any]]:

@@ -1,11 +1,13 @@
 """The REST application, and its OpenAPI document."""
 
 from importlib.metadata import version
-from typing import Any
+from typing import Any, cast
 
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.middleware.errors import ServerErrorMiddleware
+from starlette.types import ASGIApp
 
 from rostra.errors import RostraError
 from rostra.rest_compat import export, problems, routes, tasks
@@ -27,6 +29,10 @@ class Api(FastAPI):
         )
         for router in (routes.router, tasks.router, export.router):
             self.include_router(router, prefix=PREFIX, responses=problems.RESPONSES)
+
+    def build_middleware_stack(self) -> ASGIApp:
+        """Without Starlette's outermost layer, which would answer a bug in plain text."""
+        return cast(ServerErrorMiddleware, super().build_middleware_stack()).app
 
     def openapi(self) -> dict[str, Any]:
         document = super().openapi()

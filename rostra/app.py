@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from rostra.gateway import Gateway, repeating
 from rostra.http.failures import tellable
 from rostra.http.messages import Request, replaying
+from rostra.http.shortcuts import Shortcuts
 from rostra.logs import request_id
 from rostra.resolvers.context import Clock, system_clock
 from rostra.rest_compat.api import Api
@@ -39,6 +40,7 @@ class App:
         self._routes.router.lifespan_context = self._lifespan
         for router in _PAGES:
             self._routes.include_router(router)
+        self._shortcuts = Shortcuts(self.gateway)
         self._websockets = WebSockets(self.gateway)
         self._doors: dict[str, ASGIApp] = {
             "graphql": self._from_any_origin(Endpoint(self.gateway)),
@@ -47,7 +49,7 @@ class App:
             "web": self._page,
         }
         process = secrets.token_hex(4)
-        self.request_ids = (f"{process}-{number:x}" for number in itertools.count(1))
+        self._request_ids = (f"{process}-{number:x}" for number in itertools.count(1))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
@@ -55,20 +57,21 @@ class App:
         elif scope["type"] == "lifespan":
             await self._routes(scope, receive, send)
         elif scope["path"] in _GRAPHQL and self._allows(Request(scope, receive)):
-            request_id.set(next(self.request_ids))
+            request_id.set(next(self._request_ids))
             await self._websockets(scope, receive, send)
         else:
             await send({"type": "websocket.close"})
 
     async def _http(self, scope: Scope, receive: Receive, send: Send) -> None:
         began, door, status = perf_counter(), _door_of(scope["path"]), 0
-        request_id.set(identifier := next(self.request_ids))
+        state, headers = scope["state"], []
+        request_id.set(identifier := next(self._request_ids))
 
         async def noting(message: Message) -> None:
-            nonlocal status
+            nonlocal status, headers
             if message["type"] == "http.response.start":
-                status = message["status"]
-                message["headers"] = [*message["headers"], (b"x-request-id", identifier.encode())]
+                status, headers = message["status"], message["headers"]
+                message["headers"] = [*headers, (b"x-request-id", identifier.encode())]
             await send(message)
 
         try:
@@ -79,9 +82,11 @@ class App:
             failure = tellable(error)
             if not status:
                 await problem(failure).send(noting)
+        if "repeat" in state and "verbatim" in state:
+            self._shortcuts.learn(state["verbatim"], door, status, headers, state["repeat"])
         seconds = perf_counter() - began
         self.gateway.metrics.requested(door, status, seconds)
-        if status >= 400 or not (door == "web" or "read" in scope["state"]):
+        if status >= 400 or not (door == "web" or "read" in state):
             log.info("%s %s %d %.1f ms", scope["method"], scope["path"], status, seconds * 1000)
 
     async def _page(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -109,7 +114,11 @@ class App:
     async def _lifespan(self, _: object) -> AsyncIterator[dict[str, Any]]:
         heartbeats = repeating(self.gateway.settings.heartbeat_seconds, self._websockets.beat)
         async with self.gateway.running(), heartbeats:
-            yield {"gateway": self.gateway, "request_ids": self.request_ids}
+            yield {
+                "gateway": self.gateway,
+                "shortcuts": self._shortcuts,
+                "request_ids": self._request_ids,
+            }
 
 
 def create_app(settings: Settings, clock: Clock = system_clock) -> App:

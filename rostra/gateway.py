@@ -69,6 +69,7 @@ class Gateway:
             self.runtime.announce = bus.announce
             self.limits = RateLimits(settings.rate_limits, settings.redis_url, name)
             await stack.enter_async_context(self.limits)
+            stack.push_async_callback(self._record_last_uses)
             for work in (
                 _alongside(self.tail.run()),
                 repeating(TICK_SECONDS, self.tick),
@@ -82,8 +83,8 @@ class Gateway:
 
     def drain(self) -> None:
         """Ends every stream and long wait, so that their clients go elsewhere."""
-        self.hub.close()
         self.runtime.watchers.close()
+        self.hub.close()
 
     async def admit(self, key: str | None, address: str) -> "Visit":
         """How every request begins. Its key is judged by the log as of its arrival."""
@@ -112,6 +113,11 @@ class Gateway:
 
     async def sweep(self) -> None:
         await self.operate(housekeeping.clear_expired)
+
+    async def _record_last_uses(self) -> None:
+        with suppress(Unavailable, TimeoutError):
+            async with asyncio.timeout(1):
+                await self.keyring.record_uses()
 
     def _pool_use(self) -> dict[str, tuple[int, int]]:
         return {name: (pool.in_use, pool.size) for name, pool in self.database.pools.items()}

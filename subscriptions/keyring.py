@@ -45,9 +45,9 @@ class Keyring:
         """Writes each key's last use at most once a minute, and outside any request."""
         if self._minute != self._now():
             self._minute, self._used = self._now(), set()
-        if uses := self._unrecorded:
-            self._unrecorded = {}
+        if uses := dict(self._unrecorded):
             await write(self._runtime, OPERATOR, lambda ctx: authentication.record_uses(ctx, uses))
+            self._unrecorded = dict(self._unrecorded.items() - uses.items())
 
     def on_events(self, events: Sequence[Event]) -> None:
         if any(event.kind is EventKind.KEY_REVOKED for event in events):

@@ -78,7 +78,10 @@ class Tail:
                 if loop.time() - last_read > PATIENCE_SECONDS:
                     self._lose()
             for callback in waiting:
-                callback(worked)
+                try:
+                    callback(worked)
+                except Exception:
+                    logger.exception("A request that waited for the log failed")
             await asyncio.sleep(0)  # a SQLite read never waits
 
     async def _try_to_read(self) -> bool:
@@ -89,6 +92,7 @@ class Tail:
             return False
         except Exception:
             logger.exception("Cannot read the event log")
+            self._lose()  # a listener may have missed events
             return False
         return True
 

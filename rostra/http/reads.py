@@ -6,6 +6,7 @@ from starlette.types import Send
 
 from rostra.gateway import Visit
 from rostra.http.messages import Answer, Request
+from rostra.http.shortcuts import Repeat
 from rostra.subscriptions.answers import basis_of
 
 
@@ -20,9 +21,10 @@ class Read:
 
     async def repeat(self, send: Send) -> bool:
         """Sends the kept answer, if there is one and the log has not outdated it."""
-        kept = self._visit.gateway.answers.get(self._key)
-        if kept:
-            await self._send(kept[0], send)
+        if kept := self._visit.gateway.answers.get(self._key):
+            answer, basis, _ = kept
+            sent = await self._send(answer, send)
+            self._request.scope["state"]["repeat"] = Repeat(self._visit, basis, sent.body)
         return bool(kept)
 
     async def answer(self, answer: Answer, send: Send, *, within_topics: bool) -> None:
@@ -34,6 +36,8 @@ class Read:
             visit.gateway.answers.put(self._key, answer, basis, self._size + len(answer.body))
         await self._send(answer, send)
 
-    async def _send(self, answer: Answer, send: Send) -> None:
+    async def _send(self, answer: Answer, send: Send) -> Answer:
         self._request.scope["state"]["read"] = True
-        await answer.unless_known(self._request.header(b"if-none-match")).send(send)
+        answer = answer.unless_known(self._request.header(b"if-none-match"))
+        await answer.send(send)
+        return answer

@@ -1,5 +1,6 @@
-"""Serving the application with uvicorn."""
+"""Serving the application with uvicorn. Only this package knows of its insides."""
 
+import gc
 from typing import Any
 
 import uvicorn
@@ -7,7 +8,8 @@ import uvicorn
 from rostra import logs
 from rostra.app import App, create_app
 from rostra.http.messages import MAX_BODY
-from rostra.server.protocols import HttpProtocol, WebSocketProtocol
+from rostra.server.http import HttpProtocol
+from rostra.server.websocket import WebSocketProtocol
 from rostra.settings import Settings
 
 SHUTDOWN_SECONDS = 2
@@ -52,4 +54,8 @@ def worker_app(served_at: str) -> App:
     logs.configure(settings.log_format)
     app = create_app(settings)
     app.gateway.served_at = served_at
+    # Requests make many short-lived objects and few cycles. With the defaults, a third of a read
+    # goes to collections that walk the imported libraries again and again.
+    gc.freeze()
+    gc.set_threshold(20_000, 5, 5)
     return app

@@ -1,0 +1,67 @@
+"""uvicorn's WebSocket protocol, with writes that do not wait."""
+
+import struct
+from collections.abc import Callable
+
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+from websockets.http11 import Request
+from websockets.protocol import OPEN
+
+from rostra.http import wire
+from rostra.server.stalls import DropsStalledReaders
+
+_SHORT, _MEDIUM, _LONG = (struct.Struct(layout).pack for layout in ("!BB", "!BBH", "!BBQ"))
+_TEXT_FRAME = 0x81
+
+
+class WebSocketProtocol(DropsStalledReaders, WebSocketsSansIOProtocol):
+    """It is the `Wire` in its own scope."""
+
+    _on_drained: tuple[Callable[[], None], ...] = ()
+
+    def handle_connect(self, event: Request) -> None:
+        super().handle_connect(event)
+        if hasattr(self, "scope"):
+            self.scope["extensions"][wire.EXTENSION] = self  # type: ignore[assignment]
+
+    def send_text(self, text: bytes) -> bool:
+        if self.conn.state is not OPEN or self.transport.is_closing():
+            return True
+        size = len(text)
+        if size < 126:
+            header = _SHORT(_TEXT_FRAME, size)
+        else:
+            header = (
+                _MEDIUM(_TEXT_FRAME, 126, size) if size < 65536 else _LONG(_TEXT_FRAME, 127, size)
+            )
+        self.transport.write(header + text)
+        return self._stall is None
+
+    def when_drained(self, callback: Callable[[], None]) -> None:
+        if self._stall is None:
+            self.loop.call_soon(callback)
+        else:
+            self._on_drained += (callback,)
+
+    async def drained(self) -> None:
+        await self.writable.wait()
+
+    def hang_up(self, code: int, reason: str) -> None:
+        if self.conn.state is OPEN and not self.transport.is_closing():
+            self.stop_keepalive()
+            self.conn.send_close(code, reason)
+            self.transport.write(b"".join(self.conn.data_to_send()))
+            self.close_sent = True
+            self.transport.resume_reading()
+            self.close_timer = self.loop.call_later(self.close_timeout, self.transport.abort)
+            self.queue.put_nowait({"type": "websocket.disconnect", "code": code, "reason": reason})
+
+    def keepalive_timeout(self) -> None:
+        """uvicorn's own code, 1011, tells graphql-ws never to reconnect."""
+        self.hang_up(1013, "No answer to a ping")
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        callbacks, self._on_drained = self._on_drained, ()
+        for callback in callbacks:
+            self.loop.call_soon(callback)
