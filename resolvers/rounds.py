@@ -71,7 +71,9 @@ def verdict_deadline(topic: Topic) -> datetime | None:
 
 
 def open_first(ctx: Writing, topic: Topic) -> None:
-    _open(ctx, topic, 0, ctx.now, since=ctx.now)
+    """From the time it was due, so that no deadline depends on when the clock happened to tick."""
+    start = max(topic.created_at, topic.debate_start_at or ctx.now)
+    _open(ctx, topic, 0, start, since=start)
 
 
 async def close(ctx: Writing, topic: Topic, current: Turns) -> list[Argument]:
