@@ -39,7 +39,7 @@ class Body(BaseModel):
     def spell(cls, field: str) -> str:
         first, dot, rest = field.partition(".")
         known = cls.model_fields.get(first)
-        return ((known and known.alias) or to_camel(first)) + dot + rest
+        return ((known and known.alias) or first) + dot + rest
 
 
 class Source(Body):

@@ -43,6 +43,7 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
 
 def problem(error: RostraError, status: int | None = None) -> Answer:
     status = status or error.status
+    respell(error, _camel)
     body = Problem(
         title=HTTPStatus(status).phrase,
         status=status,
@@ -55,9 +56,15 @@ def problem(error: RostraError, status: int | None = None) -> Answer:
     return Answer(status, headers, body.model_dump_json(exclude_none=True).encode())
 
 
-def respell(error: RostraError, spell: Callable[[str], str] = to_camel) -> None:
+def respell(error: RostraError, spell: Callable[[str], str]) -> None:
     """Renames an error's fields from the resolver's names to the request's own."""
     error.faults = [Fault(spell(field), message) for field, message in error.faults]
+
+
+def _camel(field: str) -> str:
+    """Only the first step of a path is ours: the keys inside a verdict's value are the caller's."""
+    first, dot, rest = field.partition(".")
+    return (to_camel(first) if "_" in first else first) + dot + rest
 
 
 async def handle(_: Request, error: Exception) -> Response:
