@@ -1,0 +1,1 @@
+"""`rostra demo`: a throwaway gateway in which scripted debates play out."""
