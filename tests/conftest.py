@@ -39,10 +39,24 @@ async def migrate(storage):
 # Databases. Migrating is slow, so it is done once and each test gets a copy.
 
 
+class Storage(dict):
+    """The settings that name a migrated database with no topics, and its one key."""
+
+    def __init__(self, admin_key, **where):
+        super().__init__(DEFAULTS | where)
+        self.admin_key = admin_key
+
+
 @pytest.fixture(scope="session")
-async def sqlite_template(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("template")
-    return folder, await migrate({"data_dir": folder})
+async def new_sqlite(tmp_path_factory):
+    template = tmp_path_factory.mktemp("template")
+    key = await migrate({"data_dir": template})
+
+    def copy():
+        folder = tmp_path_factory.mktemp("sqlite") / "rostra-data"
+        return Storage(key, data_dir=shutil.copytree(template, folder))
+
+    return copy
 
 
 @pytest.fixture(scope="session")
@@ -52,13 +66,19 @@ async def session_database_server(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-async def mysql_template(session_database_server, tmp_path_factory):
+async def new_mysql(session_database_server, tmp_path_factory):
     server = session_database_server
     await server.revive()
     name = server.create_database()
-    url = server.url(name)
-    key = await migrate({"data_dir": tmp_path_factory.mktemp("template"), "database_url": url})
-    return url, server.back_up(name), key
+    where = {"data_dir": tmp_path_factory.mktemp("unused"), "database_url": server.url(name)}
+    key = await migrate(where)
+    restore = server.back_up(name)
+
+    def reset():
+        restore()
+        return Storage(key, **where)
+
+    return reset
 
 
 @pytest.fixture
@@ -68,30 +88,25 @@ async def database_server(session_database_server):
     await session_database_server.revive()
 
 
-class Storage(dict):
-    """The settings that name a migrated database with no topics, and its one key."""
-
-    def __init__(self, admin_key, **where):
-        super().__init__(DEFAULTS | where)
-        self.admin_key = admin_key
+@pytest.fixture
+def sqlite(new_sqlite):
+    return new_sqlite()
 
 
 @pytest.fixture
-def sqlite(sqlite_template, tmp_path):
-    folder, key = sqlite_template
-    return Storage(key, data_dir=shutil.copytree(folder, tmp_path / "rostra-data"))
-
-
-@pytest.fixture
-def mysql(mysql_template, database_server, tmp_path):
-    url, restore, key = mysql_template
-    restore()
-    return Storage(key, data_dir=tmp_path / "rostra-data", database_url=url)
+def mysql(new_mysql, database_server):
+    return new_mysql()
 
 
 @pytest.fixture(params=["sqlite", "mysql"])
 def storage(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="module", params=["sqlite", "mysql"])
+def module_storage(request):
+    """One database for a whole module, which must then ask for no other on the server."""
+    return request.getfixturevalue(f"new_{request.param}")()
 
 
 # Gateways

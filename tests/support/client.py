@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, contextmanager
 
 import pytest
 from websockets.asyncio.client import connect
+from websockets.exceptions import ConnectionClosedError
 
 
 class Refused(Exception):
@@ -88,7 +89,12 @@ class Client:
         """
         async with self.socket() as socket:
             await socket.send(json.dumps({"type": "connection_init", "payload": self.headers}))
-            assert json.loads(await socket.recv())["type"] == "connection_ack"
+            try:
+                assert json.loads(await socket.recv())["type"] == "connection_ack"
+            except ConnectionClosedError as closed:
+                if closed.rcvd and closed.rcvd.code == 4403:
+                    raise Refused("UNAUTHENTICATED", closed.rcvd.reason, None) from closed
+                raise
             payload = {"query": query, "variables": variables}
             await socket.send(json.dumps({"type": "subscribe", "id": "1", "payload": payload}))
             yield Subscription(socket)

@@ -32,7 +32,7 @@ class Process:
     """A server on a loopback port. Signals go to its whole group, so they reach its workers."""
 
     def __init__(self, command, *, port, log, env=None, cwd=None):
-        self.command = [str(word) for word in command]
+        self.argv = [str(word) for word in command]
         self.port, self.log, self.env, self.cwd = port, log, env, cwd
         self.child = None
 
@@ -56,7 +56,7 @@ class Process:
     async def start(self):
         with self.log.open("ab") as log:
             self.child = subprocess.Popen(
-                self.command,
+                self.argv,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -66,7 +66,7 @@ class Process:
             )
 
         async def started():
-            assert self.running, f"{self.command[0]} exited:\n{self.output}"
+            assert self.running, f"{self.argv[0]} exited:\n{self.output}"
             return await self.ready()
 
         await until(started, seconds=60)

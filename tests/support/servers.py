@@ -22,6 +22,7 @@ class DatabaseServer(Process):
         options = [
             "--no-defaults",
             f"--datadir={folder / 'data'}",
+            f"--tmpdir={folder}",  # a starting server deletes the temporary tables it finds
             f"--user={getpass.getuser()}",
             # A commit still survives the server's death, if not the machine's.
             "--innodb-flush-log-at-trx-commit=2",
@@ -35,7 +36,8 @@ class DatabaseServer(Process):
             options += ["--innodb-log-file-size=16M"]
             install = [need_program("mariadb-install-db"), *options, "--skip-test-db"]
             install += ["--auth-root-authentication-method=normal"]
-        subprocess.run(install, check=True, capture_output=True)
+        installed = subprocess.run(install, capture_output=True, text=True)
+        assert installed.returncode == 0, installed.stdout + installed.stderr
         port = free_port()
         # A socket's path is limited to about 100 bytes, so it is given relative to the data.
         listen = [f"--port={port}", "--bind-address=127.0.0.1", "--socket=socket"]
