@@ -103,6 +103,8 @@ async def deployment(database: str = "sqlite", *, redis: bool = False) -> AsyncI
         if redis:
             settings["redis_url"] = (await stack.enter_async_context(RedisServer(folder))).url
         inherited = {name: value for name, value in os.environ.items() if "ROSTRA_" not in name}
+        # Without cached bytecode every start would compile all the libraries again.
+        inherited.pop("PYTHONDONTWRITEBYTECODE", None)
         environment = inherited | _variables(settings) | {"PYTHONPATH": str(ROOT)}
         session = await stack.enter_async_context(
             aiohttp.ClientSession(
