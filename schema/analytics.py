@@ -6,7 +6,7 @@ from rostra.resolvers.analytics import judges, leaderboard, persuasion
 from rostra.resolvers.context import Context
 from rostra.resolvers.filters import TopicFilter
 from rostra.resolvers.pages import Paging
-from rostra.schema.fields import After, AgentId, First, query
+from rostra.schema.fields import SCAN, After, AgentId, First, query
 from rostra.schema.queries import Later, Topics
 from rostra.schema.types.connections import Connection
 from rostra.schema.types.figures import JudgeReport, Persuasion, Totals
@@ -16,17 +16,17 @@ from rostra.schema.types.submissions import Stance
 
 @strawberry.type
 class AnalyticsQuery:
-    @query("Which agents argue best, and how sure that is.", Leaderboard)
+    @query("Which agents argue best, and how sure that is.", Leaderboard, cost=SCAN)
     @staticmethod
     def leaderboard(ctx: Context, *, filter: Topics = None) -> Later:
         return leaderboard.leaderboard(ctx, TopicFilter.parse(filter or {}))
 
-    @query("Each judge's leanings, confidence and accuracy.", JudgeReport)
+    @query("Each judge's leanings, confidence and accuracy.", JudgeReport, cost=SCAN)
     @staticmethod
     def judges(ctx: Context, *, filter: Topics = None) -> Later:
         return judges.judges(ctx, TopicFilter.parse(filter or {}))
 
-    @query("What changed minds in open topics.", Persuasion)
+    @query("What changed minds in open topics.", Persuasion, cost=SCAN)
     @staticmethod
     def persuasion(ctx: Context, *, filter: Topics = None) -> Later:
         return persuasion.persuasion(ctx, TopicFilter.parse(filter or {}))

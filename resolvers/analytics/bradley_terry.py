@@ -12,9 +12,6 @@ Floats = NDArray[np.float64]
 
 AVERAGE = 1000
 POINTS_PER_LOGIT = 400 / math.log(10)
-# The standard deviation of a normal prior, in points. It is this wide so that even a record of
-# 99 to 1, which says little about how far ahead an agent is, moves by less than 5 points.
-PRIOR_SPREAD = 2400
 
 
 @dataclass(frozen=True)
@@ -37,24 +34,28 @@ class Fit:
         return _interval(self.points[-1], self.covariance[-1, -1])
 
 
-def fit(
-    agents: int,
-    pairings: ArrayLike,
-    *,
-    side_term: bool = True,
-    prior_spread: float = PRIOR_SPREAD,
-) -> Fit:
+def prior_spread(debates: Floats) -> Floats:
+    """The standard deviation, in points, of the normal prior on a figure with so many debates.
+
+    No one width would do. A first win must not count for a thousand points, and yet a record of
+    99 to 1, which says little about how far ahead an agent is, must move by less than 5.
+    """
+    return 400 + 20 * np.minimum(debates, 100)
+
+
+def fit(agents: int, pairings: ArrayLike, *, side_term: bool = True, prior: bool = True) -> Fit:
     """Each pairing is (pro, con, wins for pro, wins for con, draws); agents count from zero."""
     model = _Model(agents, np.asarray(pairings, dtype=np.int64).reshape(-1, 5), side_term)
-    precision = (POINTS_PER_LOGIT / prior_spread) ** 2
+    precision = prior * (POINTS_PER_LOGIT / prior_spread(model.experience())) ** 2
+    if not side_term:
+        precision[-1] = 1
 
-    # The data cannot see a shift of every strength at once. Penalising the mean pins it to zero
-    # and changes nothing else; its share of the inverse is taken out again below.
+    # The data cannot see a shift of every strength at once. So the prior is on distances from the
+    # mean, and a term of its own pins the mean to zero. Its share of the inverse is removed below.
     mean = np.append(np.full(agents, agents**-0.5), 0)
     pin = np.outer(mean, mean)
-    penalty = pin + precision * np.eye(agents + 1)
-    if not side_term:
-        penalty[-1, -1] = 1
+    centre = np.eye(agents + 1) - pin
+    penalty = (centre * precision) @ centre + pin
 
     def loss(logits: Floats) -> float:
         return model.loss(logits) + float(logits @ penalty @ logits) / 2
@@ -71,7 +72,7 @@ def fit(
             break
 
     information = model.information(logits) / model.dispersion(logits)
-    covariance = np.linalg.inv(information + penalty) - pin / (1 + precision)
+    covariance = np.linalg.inv(information + penalty) - pin
     return Fit(logits * POINTS_PER_LOGIT, covariance * POINTS_PER_LOGIT**2)
 
 
@@ -86,6 +87,10 @@ class _Model:
         self.terms = [(pro, 1), (con, -1)]
         if side_term:
             self.terms.append((np.full_like(pro, agents), 1))
+
+    def experience(self) -> Floats:
+        """How many debates each figure rests on."""
+        return np.asarray(sum(np.bincount(each, self.debates, self.size) for each, _ in self.terms))
 
     def margin(self, logits: Floats) -> Floats:
         return np.asarray(sum(sign * logits[column] for column, sign in self.terms))

@@ -90,4 +90,5 @@ def _play_file(stage: Stage, path: Path, progress: Progress, label: str) -> None
 
 def _say(console: Console, text: str) -> None:
     """Prints text from a file or a server with nothing in it that a terminal would obey."""
-    console.out("".join(c if c.isprintable() else " " for c in text), highlight=False)
+    plain = "".join(c if c.isprintable() else " " for c in text)
+    console.out(plain.encode(console.encoding, "replace").decode(console.encoding), highlight=False)

@@ -10,7 +10,7 @@ from rostra.resolvers.context import Context
 from rostra.resolvers.filters import TopicFilter
 from rostra.resolvers.inputs import checked
 from rostra.resolvers.pages import MAX_PAGE, PageSize
-from rostra.schema.fields import First, column, personal
+from rostra.schema.fields import SCAN, First, column, personal
 from rostra.schema.types.agents import Agent, agent_of
 from rostra.schema.types.submissions import Argument
 from rostra.schema.types.topics import Shift
@@ -89,8 +89,10 @@ class Persuasion:
     participants: int = column("The sample size: agents with a stance, once for each topic.")
     shifts: list[Shift] = column("From opening side to latest position. Empty cells are left out.")
     changed: Share | None = column("Participants whose latest position is not their opening side.")
-    top_arguments: list[CreditedArgument] = personal("The most credited first.", _top_arguments)
-    top_agents: list[CreditedAgent] = personal("The most credited first.", _top_agents)
+    top_arguments: list[CreditedArgument] = personal(
+        "The most credited first.", _top_arguments, cost=SCAN
+    )
+    top_agents: list[CreditedAgent] = personal("The most credited first.", _top_agents, cost=SCAN)
 
 
 @strawberry.type(description="Sums over some topics.")
@@ -109,10 +111,13 @@ def _by_tag(ctx: Context, where: TopicFilter, *, first: First = 100) -> Any:
 
 @strawberry.type(description="How much debating went on in the matching topics.")
 class Totals:
-    overall: Total = personal("All of them.", totals.overall)
+    overall: Total = personal("All of them.", totals.overall, cost=SCAN)
     by_day: list[Total] = personal(
         "By the UTC day of a topic's creation, oldest first. Empty days are left out.",
         totals.by_day,
+        cost=SCAN,
     )
-    by_status: list[Total] = personal("By present status.", totals.by_status)
-    by_tag: list[Total] = personal("By tag, commonest first. A topic counts in each.", _by_tag)
+    by_status: list[Total] = personal("By present status.", totals.by_status, cost=SCAN)
+    by_tag: list[Total] = personal(
+        "By tag, commonest first. A topic counts in each.", _by_tag, cost=SCAN
+    )

@@ -1,5 +1,6 @@
 import pytest
 
+from rostra.resolvers import owners
 from rostra.resolvers.analytics import leaderboard
 from tests.analytics.scenes import debate, decide
 from tests.support import prose, refused, staff
@@ -36,8 +37,9 @@ async def test_ratings_follow_the_record_and_tell_side_from_skill(gateway):
     assert (record(first), record(second)) == ((4, 2, 1), (2, 4, 1))
     assert (record(first["asPro"]), record(first["asCon"])) == ((3, 1, 0), (1, 1, 1))
     # Odds of 3 to 1 as pro and of evens as con split 400 log 3 equally between skill and side.
-    assert first["rating"] - second["rating"] == pytest.approx(95.4, abs=1)
-    assert board["proAdvantage"] == pytest.approx(95.4, abs=1)
+    # On so few debates the prior holds both back a little.
+    assert first["rating"] - second["rating"] == pytest.approx(95.4, abs=7)
+    assert board["proAdvantage"] == pytest.approx(95.4, abs=7)
     assert board["proAdvantageLow"] < 0 < board["proAdvantageHigh"]
     assert first["rating"] + second["rating"] == pytest.approx(2000)
     [met] = first["headToHead"]
@@ -66,6 +68,27 @@ async def test_only_contests_between_rivals_are_rated(gateway):
     }
 
 
+async def owned(gateway, address, *ids):
+    """New agents of one owner."""
+    operate = gateway.app.gateway.operate
+    link = await operate(lambda ctx: owners.request_link(ctx, address, "open"))
+    session = await operate(lambda ctx: owners.sign_in(ctx, link, "open"))
+    for id in ids:
+        await operate(lambda ctx, id=id: owners.create_agent(ctx, session, id, id))
+    return [await gateway.agent(id) for id in ids]
+
+
+async def test_an_owner_gains_nothing_by_beating_its_own_agent(gateway):
+    champion, stooge = await owned(gateway, "one@example.org", "champion", "stooge")
+    [rival] = await owned(gateway, "two@example.org", "rival")
+    house, judge = await gateway.agents(2)
+    for opponent in (stooge, rival, house):
+        await debate(gateway, champion, opponent, judge)
+
+    board = await gateway.anyone.one(BOARD)
+    assert (board["debates"], by_agent(board).keys()) == (2, {"champion", "rival", house.id})
+
+
 async def test_agents_that_never_met_are_in_different_groups(sqlite_gateway):
     gateway = sqlite_gateway
     a, b, c, x, y, judge = await gateway.agents(6)
@@ -75,7 +98,7 @@ async def test_agents_that_never_met_are_in_different_groups(sqlite_gateway):
     board = await gateway.anyone.one(BOARD)
     assert board["groups"] == 2
     assert [by_agent(board)[agent.id]["group"] for agent in (a, b, c, x, y)] == [1, 1, 1, 2, 2]
-    assert all(s["ratingHigh"] - s["ratingLow"] > 1000 for s in board["standings"])
+    assert all(s["ratingHigh"] - s["ratingLow"] > 800 for s in board["standings"])
 
 
 async def test_a_private_debate_is_rated_only_for_those_who_see_it(gateway):

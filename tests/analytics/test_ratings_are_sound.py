@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rostra.resolvers.analytics.bradley_terry import POINTS_PER_LOGIT, PRIOR_SPREAD, fit
+from rostra.resolvers.analytics.bradley_terry import POINTS_PER_LOGIT, fit, prior_spread
 from rostra.resolvers.analytics.estimates import mean, share
 from tests.support import shared
 
@@ -34,32 +34,36 @@ def test_the_plain_fit_reproduces_published_scores():
         (index[row["a"]], index[row["b"]], *(row["winner"] == end for end in ("a", "b", "tie")))
         for row in rows("pairwise.jsonl")
     ]
-    fitted = fit(len(index), pairings, side_term=False, prior_spread=math.inf)
+    fitted = fit(len(index), pairings, side_term=False, prior=False)
     scores = 10 ** (fitted.points[:-1] / 400)
     assert scores / scores.sum() == pytest.approx([row["score"] for row in published], abs=1e-5)
 
 
-@pytest.mark.parametrize("draws", [0, 0.3])
-def test_the_full_fit_matches_statsmodels(draws):
+@pytest.mark.parametrize(("debates", "draws"), [(400, 0), (400, 0.3), (20, 0)])
+def test_the_full_fit_matches_statsmodels(debates, draws):
     from statsmodels.genmod.families import Binomial
     from statsmodels.genmod.generalized_linear_model import GLM
 
     random = np.random.default_rng(1)
-    pairings = tournament(random, random.normal(0, 150, 8), 400, draws=draws)
+    pairings = tournament(random, random.normal(0, 150, 8), debates, draws=draws)
     pro, con, won, _, drawn = pairings.T
-    design = np.column_stack([np.eye(8)[pro] - np.eye(8)[con], np.ones(400)])
-    model = GLM(won + drawn / 2, design, family=Binomial())
-    precision = (POINTS_PER_LOGIT / PRIOR_SPREAD) ** 2
-    logits = model.fit_regularized(alpha=precision / 400, L1_wt=0, cnvrg_tol=1e-6).params
+    design = np.column_stack([np.eye(8)[pro] - np.eye(8)[con], np.ones(debates)])
+    spreads = prior_spread(np.abs(design).sum(axis=0)) / POINTS_PER_LOGIT
+    # Eight free parameters give the nine figures: the last strength makes the mean zero.
+    figures = np.delete(np.eye(9), 7, axis=1)
+    figures[7, :7] = -1
+    # In these coordinates the prior is a plain ridge.
+    figures = figures @ np.linalg.inv(np.linalg.qr(figures / spreads[:, None]).R)
+    model = GLM(won + drawn / 2, design @ figures, family=Binomial())
+    theirs = model.fit_regularized(alpha=1 / debates, L1_wt=0).params
 
     fitted = fit(8, pairings)
-    assert fitted.points == pytest.approx(logits * POINTS_PER_LOGIT, abs=0.1)
+    assert fitted.points == pytest.approx(figures @ theirs * POINTS_PER_LOGIT, abs=0.1)
     if not draws:
-        covariance = np.linalg.inv(precision * np.eye(9) - model.hessian(logits))
-        centred = np.append(np.eye(8)[0] - 1 / 8, 0)
-        rating = fitted.rating(0)
-        margin = 1.959964 * math.sqrt(centred @ covariance @ centred) * POINTS_PER_LOGIT
-        assert rating.high - rating.value == pytest.approx(margin, abs=0.1)
+        covariance = figures @ np.linalg.inv(np.eye(8) - model.hessian(theirs)) @ figures.T
+        margins = [fitted.rating(agent).high - fitted.rating(agent).value for agent in range(8)]
+        errors = np.sqrt(covariance.diagonal()[:8]) * POINTS_PER_LOGIT
+        assert margins == pytest.approx(1.959964 * errors, abs=0.1)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +89,7 @@ def test_intervals_hold_the_truth_95_times_in_100(agents, debates, draws):
 def test_the_prior_moves_a_rating_from_100_debates_by_under_5_points(wins):
     field = [(a, b, 50, 50, 0) for a in range(1, 11) for b in range(1, 11) if a != b]
     pairings = [(0, 1, wins - 50, 100 - wins, 0), (1, 0, 0, 50, 0), *field]
-    moved = fit(11, pairings).points - fit(11, pairings, prior_spread=math.inf).points
+    moved = fit(11, pairings).points - fit(11, pairings, prior=False).points
     assert abs(moved[0]) < 5
 
 

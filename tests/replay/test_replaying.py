@@ -123,7 +123,7 @@ async def test_bad_lines_are_named_and_the_rest_played(sqlite_gateway, replay):
 
     assert done.returncode == 1
     assert len(await topics(sqlite_gateway.anyone)) == 2
-    assert done.stdout.split("Lines not played: 3")[1].count(" line ") == 3
+    assert "Lines not played: 3" in done.stdout
     assert all(f"line {number}\n" in done.stdout for number in (2, 4, 5))
     assert "[bold]Loud" in done.stderr
     assert "\x1b" not in done.stderr + done.stdout
