@@ -1,11 +1,12 @@
 """After any disconnection a page ends up as a fresh load would."""
 
+import re
 import shutil
 
 from playwright.async_api import expect
 
 from tests.browser.reading import api, connected, equals_a_fresh_load, shows_exactly, visit
-from tests.support import staff
+from tests.support import ROOT, staff
 
 
 async def test_a_killed_gateway_is_resumed_from_the_last_cursor(sqlite, spawn, gateway, page):
@@ -79,3 +80,14 @@ async def test_a_page_that_cannot_reach_the_api_says_so_and_keeps_trying(gateway
     await expect(page.get_by_text("The gateway is not answering")).to_be_visible()
     await page.unroute("**/graphql")
     await expect(page.get_by_role("link", name="Worth the wait")).to_be_visible()
+
+
+async def test_the_example_in_the_docs_follows_new_topics(gateway, page):
+    example = re.search("```js\n(.*?)```", (ROOT / "docs/dashboard.md").read_text(), re.DOTALL)[1]
+    await gateway.open_topic(title="Old")
+    await page.goto(f"{gateway.url}/healthz")
+    async with page.expect_console_message(lambda message: message.text == "live"):
+        await page.add_script_tag(content=example, type="module")
+    async with page.expect_console_message(lambda message: "New" in message.text) as logged:
+        await gateway.open_topic(title="New")
+    assert (await logged.value).text == "New, Old"

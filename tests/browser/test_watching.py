@@ -165,3 +165,20 @@ async def test_events_during_a_slow_page_of_history_are_neither_lost_nor_undone(
     await expect(post(page, posts[-2])).to_be_attached()
     assert sorted(await shown_ids(page)) == sorted(staff.ids([opening, *posts[:-1], early, late]))
     assert (await shown_ids(page))[-2:] == staff.ids([early, late])
+
+
+async def test_a_large_topic_is_read_a_thousand_posts_at_a_time(gateway, page):
+    topic = await gateway.open_topic()
+    opening = await api.open(await gateway.agent(), topic)
+    *_, last = await crowd(gateway, api, topic, opening, 1004)
+    await visit(page, gateway, f"/topics/{topic}")
+    more = page.locator("button.more")
+    await expect(more).to_have_text("Show more")
+    assert len(await shown_ids(page)) == 1000
+    await more.click()
+    await expect(more).to_have_count(0)
+    await expect(page.locator("[data-argument-id]")).to_have_count(1005)
+
+    await page.goto("about:blank")
+    await visit(page, gateway, f"/topics/{topic}#post-{last['id']}")
+    await expect(post(page, last)).to_be_in_viewport()

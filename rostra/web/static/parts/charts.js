@@ -13,9 +13,10 @@ export function chamber({ pro, con, undecided }) {
 	const radii = Array.from({ length: rows }, (_, row) => 92 - (row * 50) / Math.max(rows - 0.5, 2.1));
 	const seats = radii.flatMap((radius, row) => {
 		const upTo = (end) => Math.round((count * sum(radii.slice(0, end))) / sum(radii));
-		const size = upTo(row + 1) - upTo(row);
-		return Array.from({ length: size }, (_, n) => ({ radius, angle: (Math.PI * (n + 0.5)) / size }));
+		const length = upTo(row + 1) - upTo(row);
+		return Array.from({ length }, (_, n) => ({ radius, angle: (Math.PI * (n + 0.5)) / length }));
 	});
+	const size = Math.min(9.5, 22 / rows, (1.4 * sum(radii)) / count);
 	const sideAt = (place) => (place < pro ? "PRO" : place < pro + undecided ? "UNDECIDED" : "CON");
 
 	return h(
@@ -29,7 +30,7 @@ export function chamber({ pro, con, undecided }) {
 					sided(total > 0 && sideAt(((n + 0.5) * total) / count), {
 						cx: -radius * Math.cos(angle),
 						cy: -radius * Math.sin(angle),
-						r: Math.min(9.5, 22 / rows),
+						r: size,
 					}),
 				),
 			),
