@@ -21,11 +21,13 @@ class Snapshot:
         self._pool = pool
         self._connection: Connection | None = None
         self._turn = asyncio.Lock()
+        self._is_over = False
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        self._is_over = True
         await self.close()
 
     async def all(self, statement: Statement[T], /, **values: Any) -> list[T]:
@@ -67,7 +69,10 @@ class Snapshot:
     async def _connected(self) -> Connection:
         if self._connection is None:
             self._connection = await self._pool.take()
-        elif not self._connection.usable:
+        if self._is_over:  # work that outlived a failed request would never give it back
+            await self.close()
+            raise asyncio.CancelledError
+        if not self._connection.usable:
             raise Unavailable
         return self._connection
 

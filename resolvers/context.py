@@ -90,6 +90,8 @@ class Context:
         """Drops what was loaded, and stops what is still loading."""
         while self._tasks:
             self._tasks.pop().cancel()
+        for wanted in self._wanted.values():
+            _abandon(wanted)
         self._wanted.clear()
         self._loads.clear()
 
@@ -104,6 +106,9 @@ class Context:
             found = await fetch(self, list(wanted))
         except Exception as error:
             found = dict.fromkeys(wanted, error)
+        except asyncio.CancelledError:
+            _abandon(wanted)
+            raise
         for key, future in wanted.items():
             if future.done():
                 continue
@@ -157,6 +162,11 @@ def batched(fetch: Fetch[K, V]) -> Callable[[Context, K], Awaitable[V]]:
         return ctx.load(fetch, key)
 
     return load
+
+
+def _abandon(wanted: Mapping[Any, asyncio.Future[Any]]) -> None:
+    for future in wanted.values():
+        future.cancel()
 
 
 async def _head(ctx: Context, _: list[None]) -> dict[None, Cursor]:

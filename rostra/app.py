@@ -112,8 +112,8 @@ class App:
 
     @asynccontextmanager
     async def _lifespan(self, _: object) -> AsyncIterator[dict[str, Any]]:
-        heartbeats = repeating(self.gateway.settings.heartbeat_seconds, self._websockets.beat)
-        async with self.gateway.running(), heartbeats:
+        seconds = self.gateway.settings.heartbeat_seconds
+        async with self.gateway.running(), repeating(seconds, self._websockets.beat):
             yield {
                 "gateway": self.gateway,
                 "shortcuts": self._shortcuts,

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from rostra.commands.demo import demo
 from rostra.commands.export import export
 from rostra.commands.keys import keys
 from rostra.commands.migrate import migrate
@@ -18,7 +19,7 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve, migrate, replay, export, schema):
+for command in (serve, demo, migrate, replay, export, schema):
     cli.command()(command)
 cli.add_typer(keys, name="keys")
 

@@ -137,7 +137,8 @@ class Visit(Context):
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self.close()
+        self.forget()
+        await self.db.__aexit__()
 
     async def write(self, action: Action[T]) -> T:
         """What is read afterwards comes from a new snapshot, which includes the write."""

@@ -6,6 +6,7 @@ takes the context, then that source, then the field's arguments as keywords.
 
 import inspect
 from collections.abc import Awaitable, Callable
+from operator import attrgetter
 from typing import Annotated, Any, NamedTuple
 
 import strawberry
@@ -30,7 +31,8 @@ class Source(NamedTuple):
 
     @classmethod
     def attribute_named(cls, name: str) -> "Source":
-        return cls(lambda _, parent: getattr(parent, name), name, shared=True)
+        read = attrgetter(name)
+        return cls(lambda _, parent: read(parent), name, shared=True)
 
 
 def about(description: str) -> Any:

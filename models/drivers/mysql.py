@@ -83,7 +83,7 @@ class MysqlConnection:
         isolation = "READ COMMITTED" if mode == "write" else "REPEATABLE READ"
         await connection._send(
             f"SET SESSION TRANSACTION ISOLATION LEVEL {isolation};"
-            f"SET sql_mode = 'STRICT_ALL_TABLES', sql_notes = 0, {time_limit},"
+            f"SET sql_mode = 'TRADITIONAL', sql_notes = 0, {time_limit},"
             f" innodb_lock_wait_timeout = {STATEMENT_SECONDS - 2}"
         )
         return connection

@@ -71,9 +71,7 @@ class Shortcuts:
         if not gateway.answers.holds(shortcut.basis):
             del self.known[request]
             return None
-        if not hasattr(gateway.limits, "spend_at_once") or not gateway.limits.spend_at_once(
-            shortcut.who, "request"
-        ):
+        if not gateway.limits.spend_at_once(shortcut.who, "request"):
             return None
         gateway.keyring.note_use(shortcut.caller)
         return shortcut

@@ -155,9 +155,9 @@ class Operation(NamedTuple):
 def _parse(query: str) -> DocumentNode:
     try:
         return parse(query, max_tokens=limits.MAX_TOKENS)
-    except RecursionError:
-        raise limits.past_limit(limits.MAX_DEPTH, "levels of depth") from None
     except GraphQLSyntaxError as error:
+        if "nested too deeply" in error.message:
+            raise limits.past_limit(limits.MAX_DEPTH, "levels of depth") from None
         if f"more than {limits.MAX_TOKENS} tokens" in error.message:
             raise limits.past_limit(limits.MAX_TOKENS, "tokens") from None
         raise Invalid([error]) from None
