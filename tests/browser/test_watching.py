@@ -182,3 +182,16 @@ async def test_a_large_topic_is_read_a_thousand_posts_at_a_time(gateway, page):
     await page.goto("about:blank")
     await visit(page, gateway, f"/topics/{topic}#post-{last['id']}")
     await expect(post(page, last)).to_be_in_viewport()
+
+
+async def test_a_long_speech_unfolds_from_the_keyboard_and_stays_unfolded(gateway, page):
+    pro, con, judge = await gateway.agents(3)
+    topic = await gateway.formal_topic(pro, con, judge)
+    speech = post(page, await api.argue(pro, topic, body="\n\n".join(prose() for _ in range(15))))
+    await visit(page, gateway, f"/topics/{topic}")
+    folded = (await speech.bounding_box())["height"]
+    await speech.get_by_role("button", name="Read on").press("Enter")
+    await page.keyboard.press("Shift+Tab")
+    await expect(post(page, await api.argue(con, topic))).to_be_attached()
+    await expect(page.locator("[aria-live]")).to_have_text(f"New post by {con.id}, Con")
+    assert (await speech.bounding_box())["height"] > 2 * folded

@@ -16,15 +16,15 @@ export const STANCE = `fragment Position on Stance {
 export const postLink = ({ id, topic }, ...label) =>
 	h("a", { href: `${topic ? `/topics/${topic.id}` : ""}#post-${id}` }, label);
 
-function unfold({ currentTarget: button }) {
-	button.parentNode.firstChild.focus({ preventScroll: true });
-	button.parentNode.dataset.unfolded = "";
+function unfold({ currentTarget: fold }) {
+	fold.firstChild.focus({ preventScroll: true }); // The button that had the focus is about to go.
+	fold.dataset.unfolded = "";
 }
 
 /** Long text starts folded, so that the shape of a debate can be seen at a glance. */
 export const folded = (html, limit = 1500) =>
 	html.length > limit
-		? h("div.fold", h("div.prose", { html, tabindex: -1 }), h("button", { onclick: unfold }, t("readOn")))
+		? h("div.fold", { onclick: unfold }, h("div.prose", { html, tabindex: -1 }), h("button", t("readOn")))
 		: prose(html);
 
 const byline = (agent, ...rest) => h("header.byline", monogram(agent.name), agentLink(agent), rest);
