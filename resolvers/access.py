@@ -10,10 +10,10 @@ from sqlmodel import col, select
 
 from rostra.errors import NotFound
 from rostra.models.enums import ReviewStatus, Scope, TopicStatus, Visibility
-from rostra.models.snapshot import Snapshot
 from rostra.models.statements import Statement, among, param, prepare
 from rostra.models.tables import Agent, Member, Submission, Topic
 from rostra.resolvers.callers import Caller, Sight
+from rostra.resolvers.context import Context, batched
 
 Condition = sa.ColumnElement[bool]
 
@@ -76,10 +76,11 @@ def no_such_topic() -> NotFound:
 
 
 async def audiences(
-    db: Snapshot, topic_ids: Collection[str], callers: Collection[Caller]
+    ctx: Context, topic_ids: Collection[str], callers: Collection[Caller]
 ) -> dict[str, Collection[Caller]]:
     """Which of many callers may read each topic, in a few queries however many they are."""
-    public = set(await db.all(_seen(Sight.PUBLIC), topics=topic_ids))
+    db, asked = ctx.db, {topic_id: _is_public(ctx, topic_id) for topic_id in topic_ids}
+    public = {topic_id for topic_id, is_public in asked.items() if await is_public}
     found = dict.fromkeys(public, callers)  # every sight includes the public one
     if private := set(topic_ids) - public:
         sights = {(caller.sight, caller.viewer) for caller in callers}
@@ -92,6 +93,11 @@ async def audiences(
                 seen |= {(topic_id, sight, viewer) for topic_id in ids}
         found |= {t: [c for c in callers if (t, c.sight, c.viewer) in seen] for t in private}
     return found
+
+
+@batched
+async def _is_public(ctx: Context, topic_ids: list[str]) -> dict[str, bool]:
+    return dict.fromkeys(await ctx.db.all(_seen(Sight.PUBLIC), topics=topic_ids), True)
 
 
 @cache

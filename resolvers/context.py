@@ -49,6 +49,7 @@ class Context:
         self.runtime = runtime
         self.caller = caller
         self.db = db
+        self.common: Context | None = None  # loads what is the same for every caller, if not this
         self.topics_read: set[str] = set()
         self.read_head = False
         self.read_clock = False
@@ -80,6 +81,12 @@ class Context:
         """For an answer that `other` read on this context's behalf."""
         self.topics_read = other.topics_read
         self.read_head, self.read_clock = other.read_head, other.read_clock
+
+    def beside(self, caller: Caller) -> "Context":
+        """Another caller's view of the same snapshot."""
+        other = Context(self.runtime, caller, self.db)
+        other.common = self
+        return other
 
     def start(self, work: Coroutine[Any, Any, V]) -> asyncio.Task[V]:
         """Runs `work` alongside its caller, for no longer than the snapshot lasts."""

@@ -1,17 +1,19 @@
 """Which of the log's events a subscription carries, and to whom."""
 
+from collections import defaultdict
 from collections.abc import Collection
+from operator import attrgetter
 from typing import NamedTuple
 
-from sqlmodel import col, select
+import sqlalchemy as sa
+from sqlmodel import col
 
 from rostra.models.enums import EventKind, Visibility
 from rostra.models.log import Cursor
-from rostra.models.snapshot import Snapshot
 from rostra.models.statements import among, param, prepare
 from rostra.models.tables import Event
 from rostra.resolvers import lookups
-from rostra.resolvers.context import Context
+from rostra.resolvers.context import Context, batched
 from rostra.resolvers.pages import place_of
 
 ARGUMENTS = frozenset({EventKind.ARGUMENT_POSTED})
@@ -29,15 +31,25 @@ class Feed(NamedTuple):
     topic_id: str | None  # None follows every topic
 
 
+class Span(NamedTuple):
+    """The first `limit` events of a feed between two positions."""
+
+    feed: Feed
+    after: int
+    until: int
+    limit: int
+
+
 _SPAN = (
-    select(Event)
+    sa.select(param("slot"), Event)
     .where(col(Event.position) > param("after"), col(Event.position) <= param("until"))
     .where(among(Event.kind, "kinds"))
     .order_by(col(Event.position))
     .limit(param("limit"))
 )
+_POSITION = attrgetter("position")
 _OF_ALL = prepare(_SPAN)
-_OF_TOPIC = prepare(_SPAN.where(Event.topic_id == param("topic")))
+_OF_TOPIC = prepare(_SPAN.where(col(Event.topic_id) == param("topic")))
 
 
 async def start(ctx: Context, feed: Feed, after: str | None) -> Cursor:
@@ -48,10 +60,18 @@ async def start(ctx: Context, feed: Feed, after: str | None) -> Cursor:
     return cursor
 
 
-async def read(db: Snapshot, feed: Feed, after: int, until: int, limit: int) -> list[Event]:
-    statement = _OF_ALL if feed.topic_id is None else _OF_TOPIC
-    span = {"after": after, "until": until, "limit": limit}
-    return await db.all(statement, kinds=feed.kinds, topic=feed.topic_id, **span)
+@batched
+async def read(ctx: Context, spans: list[Span]) -> dict[Span, list[Event]]:
+    asked = defaultdict(list)
+    for slot, (feed, after, until, limit) in enumerate(spans):
+        values = {"slot": slot, "after": after, "until": until, "limit": limit}
+        statement = _OF_ALL if feed.topic_id is None else _OF_TOPIC
+        asked[statement].append(values | {"kinds": feed.kinds, "topic": feed.topic_id})
+    found: list[list[Event]] = [[] for _ in spans]
+    for statement, each in asked.items():
+        for slot, event in await ctx.db.union(statement, each):
+            found[slot].append(event)
+    return {span: sorted(found[slot], key=_POSITION) for slot, span in enumerate(spans)}
 
 
 def reaches_outsiders(event: Event) -> bool:

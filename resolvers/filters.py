@@ -69,7 +69,9 @@ class ArgumentFilter(Filter):
 
 
 def _mentions(row_id: Any) -> Condition:
-    found = sa.select(sa.func.instr(SearchText.folded, param("search")))
+    """Comparing bytes finds the same text as comparing characters, and MySQL does it faster."""
+    folded, words = (sa.cast(each, sa.LargeBinary) for each in (SearchText.folded, param("search")))
+    found = sa.select(sa.func.instr(folded, words))
     return found.where(col(SearchText.id) == row_id).scalar_subquery() > 0
 
 

@@ -41,11 +41,10 @@ def _by(
     """These loaders check no access: give them only ids that came from a row already checked."""
     statement = prepare(select(model).where(among(model.__table__.c[key], "keys")))
 
-    @batched
-    async def load(ctx: Context, keys: list[str]) -> dict[str, R]:
+    async def fetch(ctx: Context, keys: list[str]) -> dict[str, R]:
         return {vars(row)[key]: row for row in await ctx.db.all(statement, keys=keys) if keep(row)}
 
-    return load
+    return lambda ctx, key: (ctx.common or ctx).load(fetch, key)
 
 
 Loader = Callable[[Context, str], Awaitable[T]]

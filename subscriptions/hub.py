@@ -16,6 +16,7 @@ from rostra.models.tables import Event
 from rostra.resolvers import access
 from rostra.resolvers.context import Runtime
 from rostra.subscriptions.lanes import Lane
+from rostra.subscriptions.readings import Readings
 from rostra.subscriptions.subscriber import Subscriber
 from rostra.subscriptions.tail import PATIENCE_SECONDS, POLL_SECONDS, Tail
 
@@ -33,6 +34,7 @@ class Hub:
         self._runtime = runtime
         self._tail = tail
         self._on_delivered = on_delivered
+        self._readings = Readings(runtime)
         self._closed = False
         self._subscribers: dict[Subscriber, LaneKey | None] = {}  # None while its socket is full
         self._lanes: dict[LaneKey, Lane] = {}
@@ -141,7 +143,8 @@ class Hub:
             lane.task = None
 
     async def _step(self, lane: Lane, is_live: bool) -> None:
-        step = await lane.read(self._runtime)
+        # A replay reads by itself, since it would hold up the live lanes.
+        step = await lane.read(self._readings if is_live else Readings(self._runtime))
         shut_out = [s for caller in step.shut_out for s in lane.members.get(caller, ())]
         self._end(shut_out, access.no_such_topic())
         sent, full = lane.deliver(step)

@@ -5,11 +5,10 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from rostra.models.log import Cursor
-from rostra.models.snapshot import Snapshot
 from rostra.models.tables import Event
 from rostra.resolvers import access, feeds
 from rostra.resolvers.callers import Caller
-from rostra.resolvers.context import Context, Runtime
+from rostra.subscriptions.readings import Reading, Readings
 from rostra.subscriptions.subscriber import Message, Subscriber, View
 
 EVENTS_A_STEP = 50
@@ -55,7 +54,7 @@ class Lane:
             if not same_caller:
                 del self.members[subscriber.caller]
 
-    async def read(self, runtime: Runtime) -> Step:
+    async def read(self, readings: Readings) -> Step:
         """Reads and renders the next events, judging access in the same snapshot."""
         while self._arriving:
             subscriber = self._arriving.pop()
@@ -64,12 +63,13 @@ class Lane:
         after, until = self.position, self.due
         self.position = until  # an arrival may lower it again meanwhile
         try:
-            async with runtime.database.snapshot("delivery") as db:
-                events = await feeds.read(db, feed, after, until, self.stride)
+            async with readings.join() as reading:
+                span = feeds.Span(feed, after, until, self.stride)
+                events = await feeds.read(reading.anyone, span)
                 topic_ids = {str(event.topic_id) for event in events}
                 followed = [feed.topic_id] if feed.topic_id else []
-                audiences = await access.audiences(db, followed or topic_ids, callers)
-                deliveries = await self._render(runtime, db, events, callers, audiences)
+                audiences = await access.audiences(reading.anyone, followed or topic_ids, callers)
+                deliveries = await self._render(reading, events, callers, audiences)
         except BaseException:
             self.position = min(self.position, after)
             raise
@@ -100,8 +100,7 @@ class Lane:
 
     async def _render(
         self,
-        runtime: Runtime,
-        db: Snapshot,
+        reading: Reading,
         events: list[Event],
         callers: list[Caller],
         audiences: dict[str, Collection[Caller]],
@@ -116,13 +115,10 @@ class Lane:
                     as_seen_by.setdefault(next(iter(audience)), {})[event.position] = audience
         deliveries = []
         for caller, audience_at in as_seen_by.items():
-            ctx = Context(runtime, caller, db)
-            try:
-                seen = [event for event in events if event.position in audience_at]
-                shown = await feeds.still_standing(ctx, seen)
-                payloads = await self.view.render(ctx, shown)
-            finally:
-                ctx.forget()
+            ctx = reading.by(caller)
+            seen = [event for event in events if event.position in audience_at]
+            shown = await feeds.still_standing(ctx, seen)
+            payloads = await self.view.render(ctx, shown)
             for event, payload in zip(shown, payloads, strict=True):
                 message = Message(Cursor(event.position, event.nonce), payload)
                 deliveries.append(Delivery(event, message, audience_at[event.position]))

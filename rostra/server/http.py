@@ -67,6 +67,8 @@ class _Guarded(DropsStalledReaders, HttpToolsProtocol):
 
     def shutdown(self) -> None:
         self.app_state["gateway"].drain()  # or an open stream would hold the shutdown up
+        if self._stall:  # it would outlast the grace period
+            self.loop.call_later(1, self.transport.abort)
         super().shutdown()
 
     def _await_head(self) -> None:

@@ -2,9 +2,10 @@
 
 from datetime import datetime
 from enum import Enum
-from typing import Any
+from typing import Any, cast
 
 import strawberry
+from strawberry.annotation import StrawberryAnnotation
 from strawberry.scalars import JSON
 from strawberry.types.enum import StrawberryEnumDefinition
 
@@ -35,9 +36,9 @@ SCALARS: dict[object, Any] = {
 
 
 def _describe(members: type[Enum], description: str, **values: str) -> None:
-    definition: StrawberryEnumDefinition = vars(strawberry.enum(members, description=description))[
-        "__strawberry_definition__"
-    ]
+    """They are declared in `models`, which knows nothing of Strawberry."""
+    definition = cast(StrawberryEnumDefinition, StrawberryAnnotation(members).resolve())
+    definition.description = description
     for value in definition.values:
         value.description = values[value.name]
 
