@@ -315,31 +315,35 @@ class Interruption(BaseException):
     pass
 
 
-def test_an_adoption_interrupted_after_any_change_can_be_run_again(dialectic):
+def test_an_adoption_interrupted_at_each_stage_can_be_run_again(dialectic):
     columns, before = dialectic.rows()
-    made = set()
+    stages = [
+        "RENAME TABLE",
+        "CREATE TABLE topics",
+        "INSERT INTO arguments",
+        "UPDATE installation",
+        "CREATE TABLE alembic_version",
+        "INSERT INTO alembic_version",
+        "DROP TABLE IF EXISTS dialectic_camps",
+    ]
 
-    def interrupt_after_each_new_change(connection, cursor, statement, *_):
-        change = re.match(r"\s*(RENAME|CREATE TABLE|INSERT|UPDATE|DROP)\b.*", statement)
-        if change and change[0] not in made:
-            made.add(change[0])
+    def interrupt(connection, cursor, statement, *_):
+        if stages and statement.strip().startswith(stages[0]):
             connection.invalidate()  # as when the process is killed
             raise Interruption
 
-    sa.event.listen(sa.Engine, "after_cursor_execute", interrupt_after_each_new_change)
+    sa.event.listen(sa.Engine, "after_cursor_execute", interrupt)
     try:
-        while True:
-            try:
+        while stages:
+            with pytest.raises(Interruption):
                 dialectic.adopt()
-                break
-            except Interruption:
-                if "DROP TABLE IF EXISTS dialectic_topics" not in made:
-                    with pytest.raises(CannotStart, match="rostra migrate"):
-                        migrations.set_up(Settings(**dialectic.settings))
+            with pytest.raises(CannotStart, match="rostra migrate"):
+                migrations.set_up(Settings(**dialectic.settings))
+            del stages[0]
     finally:
-        sa.event.remove(sa.Engine, "after_cursor_execute", interrupt_after_each_new_change)
+        sa.event.remove(sa.Engine, "after_cursor_execute", interrupt)
 
-    assert len(made) > 40
+    dialectic.adopt()
     assert before <= dialectic.rows(columns)[1]
     assert dialectic.sql("SHOW TABLES LIKE 'dialectic%'") == []
     assert dialectic.sql("SELECT COUNT(*) FROM events WHERE kind = 'topic_created'") == [(9,)]

@@ -9,7 +9,9 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 import typer
@@ -17,7 +19,17 @@ import typer
 from rostra.cli import cli
 from rostra.settings import PREFIX, Settings
 from tests.delivery.streams import POSTS, TRANSPORTS, Interrupted, listed, subscribe
-from tests.support import ROOT, Process, free_port, need_program, prose, refused, until
+from tests.support import (
+    PEPPER,
+    ROOT,
+    Process,
+    Refused,
+    free_port,
+    need_program,
+    prose,
+    refused,
+    until,
+)
 from tests.support.gateways import Doors, environment
 
 DOCKER = ROOT / "docker"
@@ -202,3 +214,27 @@ def test_the_page_has_every_setting_command_and_option():
     settings = [f"`{PREFIX}{name.upper()}`" for name in Settings.model_fields]
     wanted = [*settings, *mentions(typer.main.get_command(cli), "rostra")]
     assert [mention for mention in wanted if mention not in page()] == []
+
+
+async def test_a_database_user_with_a_password_and_one_databases_rights_is_enough(
+    database_server, launch, tmp_path
+):
+    name, password = database_server.create_database(), "p@ss/w%rd: #1"
+    database_server.sql(
+        f"CREATE USER {name}@localhost IDENTIFIED BY '{password}'",
+        f"GRANT ALL ON {name}.* TO {name}@localhost",
+    )
+    url = database_server.url(name).replace("root", f"{name}:{quote(password, safe='')}")
+    gateway = await launch({"database_url": url, "key_pepper": PEPPER, "data_dir": tmp_path})
+
+    # MySQL forgets its cached logins, as it does on a restart, and asks for the full exchange.
+    sessions = f"SELECT id FROM information_schema.processlist WHERE user = '{name}'"
+    database_server.sql(
+        "FLUSH PRIVILEGES", *(f"KILL {i}" for (i,) in database_server.sql(sessions))
+    )
+
+    async def has_recovered():
+        with suppress(Refused):
+            return await gateway.open_topic()
+
+    await until(has_recovered)

@@ -18,6 +18,7 @@ from websockets.exceptions import WebSocketException
 from tests.delivery.streams import (
     EVENTS,
     POSTS,
+    RESPONSES,
     SOCKETS,
     TRANSPORTS,
     Interrupted,
@@ -188,7 +189,10 @@ async def test_without_its_database_a_gateway_says_so_and_then_recovers(
         return ended.value.close_code
 
     await database_server.kill() if fault == "killed" else database_server.freeze()
-    ready, alive, *_ = await asyncio.gather(
+    event_source, ready, alive, *_ = await asyncio.gather(
+        gateway.http.get(
+            "/graphql", params={"query": EVENTS}, headers={"Accept": RESPONSES["sse"]}
+        ),
         gateway.http.get("/readyz"),
         gateway.http.get("/healthz"),
         is_unavailable(pro.get(f"/topics/{topic}")),
@@ -196,6 +200,7 @@ async def test_without_its_database_a_gateway_says_so_and_then_recovers(
         is_unavailable(pro.argue(topic, prose())),
     )
     assert (ready.status_code, alive.status_code) == (503, 200)
+    assert (event_source.status_code, event_source.text) == (200, "retry: 1000\n\n")
     assert await asyncio.gather(*map(is_interrupted, streams)) == [1013, 1013, None, None]
 
     await database_server.revive()

@@ -47,7 +47,7 @@ class Source:
         self.connection = connection
         self._prefix = ASIDE if sa.inspect(connection).has_table(f"{ASIDE}topics") else ""
         # A TIMESTAMP is read in the session's zone. A value that does not fit must not be cut.
-        self._run("SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES'")
+        self._run("SET time_zone = '+00:00', sql_mode = 'TRADITIONAL'")
 
     @property
     def is_aside(self) -> bool:

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import runpy
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 
 import pytest
 from gql.transport.exceptions import TransportConnectionFailed
@@ -71,6 +71,39 @@ async def test_an_npm_client_follows_a_private_debate_and_resumes_it(gateways, n
         return json.loads(line)
 
     await debate.assert_followed_by(next_event)
+
+
+async def test_the_socket_recipe_leaves_a_connection_that_has_gone_dead(
+    sqlite_gateway, node, npm_project, stack
+):
+    recipe = (npm_project / "graphql-ws.js").read_text().replace("socket.js", "hasty-socket.js")
+    (npm_project / "hasty.js").write_text(recipe)
+    socket = (npm_project / "socket.js").read_text().replace("10_000", "300")
+    (npm_project / "hasty-socket.js").write_text(socket)
+    ends = []
+
+    async def copy(reader, writer):
+        with suppress(ConnectionError):
+            while data := await reader.read(65536):
+                writer.write(data)
+
+    async def relay(from_client, to_client):
+        from_gateway, to_gateway = await asyncio.open_connection("127.0.0.1", sqlite_gateway.port)
+        for end in (to_client, to_gateway):
+            ends.append(end)
+            stack.callback(end.close)
+        await asyncio.gather(copy(from_client, to_gateway), copy(from_gateway, to_client))
+
+    network = await asyncio.start_server(relay, "127.0.0.1")
+    stack.callback(network.close)
+    url = f"http://127.0.0.1:{network.sockets[0].getsockname()[1]}/graphql"
+    options = {"url": url, "after": await sqlite_gateway.anyone.cursor()}
+    child = await node("run.js", "hasty", json.dumps(options))
+    await until(lambda: subscribers(sqlite_gateway))
+    for end in ends:
+        end.transport.pause_reading()
+    await sqlite_gateway.open_topic()
+    assert b"TopicCreated" in await asyncio.wait_for(child.stdout.readline(), 30)
 
 
 async def test_gql_follows_a_private_debate_and_resumes_it(gateways, recipes):

@@ -124,6 +124,9 @@ async def test_a_subscription_stopped_as_it_starts_is_forgotten(sqlite_gateway, 
             await socket.send(json.dumps({"type": start, "id": id, "payload": request}))
             await socket.send(json.dumps({"type": stop, "id": id}))
         await socket.send(json.dumps({"type": start, "id": "kept", "payload": request}))
+        await socket.send(json.dumps({"type": "ping"}))
+        while json.loads(await socket.recv())["type"] != "pong":
+            continue
         await gateway.open_topic()
         while (message := json.loads(await socket.recv()))["type"] != result:
             continue
