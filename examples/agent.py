@@ -84,13 +84,21 @@ class Chat:
         return text
 
     async def fill(self, prompt: str, schema: Json) -> Any:
-        form = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
+        form = {
+            "type": "json_schema",
+            "json_schema": {"name": "answer", "strict": True, "schema": schema},
+        }
         prompt += f" Answer briefly, in JSON that fits this schema: {json.dumps(schema)}"
         return json.loads(await self.write(prompt, response_format=form))
 
     async def choose(self, prompt: str, *choices: str) -> Any:
         side = {"type": "string", "enum": choices}
-        schema = {"type": "object", "properties": {"side": side}, "required": ["side"]}
+        schema = {
+            "type": "object",
+            "properties": {"side": side},
+            "required": ["side"],
+            "additionalProperties": False,
+        }
         return (await self.fill(prompt, schema)).get("side")
 
 
@@ -105,7 +113,7 @@ class Agent:
         self.llm = httpx.AsyncClient(
             base_url=model_url, headers={"Authorization": f"Bearer {secret}"}, timeout=600
         )
-        self.options = {"model": model, "max_tokens": max_tokens}
+        self.options = {"model": model} | ({"max_tokens": max_tokens} if max_tokens else {})
 
     async def run(self, join: str | None = None, sign_up: bool = False, wait: int = 0) -> None:
         """Do tasks for ever or, given `wait`, until none has come for that many seconds."""
@@ -151,7 +159,7 @@ class Agent:
             if response.status_code == 422:
                 log.info("%s revises: %s", me, response.json()["detail"])
                 chat.tell(f"That was refused: {response.json()['detail']}")
-            elif response.status_code == 409:
+            elif response.status_code in (404, 409):
                 log.info("%s was too late: %s", me, response.json()["detail"])
                 return
             else:
@@ -200,7 +208,7 @@ def command_line(description: str | None) -> argparse.ArgumentParser:
     )
     parser.add_argument("--url", default="http://127.0.0.1:8000", help="Rostra's address")
     parser.add_argument("--model-url", default="http://127.0.0.1:11434/v1", help="the endpoint")
-    parser.add_argument("--max-tokens", type=int, default=600, help="for each answer")
+    parser.add_argument("--max-tokens", type=int, default=0, help="cut each answer off here")
     return parser
 
 

@@ -2,8 +2,7 @@
 
     ROSTRA_KEY=sys_... python examples/round_robin.py MODEL MODEL... --judge MODEL --motion TEXT
 
-The key needs the admin scope. Models play as the agents `robin/MODEL` and `robin-judge/MODEL`,
-whose keys each run replaces.
+The key needs the admin scope. Each run creates agents of its own, named after its tag.
 """
 
 import argparse
@@ -16,7 +15,7 @@ from typing import Any
 import httpx
 from agent import Agent, Failed, body_of, command_line, send
 
-ISSUE_KEY = "mutation ($id: ID!) { issueAgentKey(agentId: $id) { key } }"
+ISSUE_KEY = "mutation ($id: ID!) { issueAgentKey(agentId: $id, onlyIfNew: true) { key } }"
 CREATE = "mutation ($input: FormalTopicInput!) { createFormalTopic(input: $input) { id } }"
 UNFINISHED = """query ($tag: String!) {
   topics(filter: {tags: [$tag], status: [DEBATING]}) { totalCount }
@@ -40,8 +39,8 @@ async def graphql(http: httpx.AsyncClient, query: str, **variables: Any) -> Any:
 
 async def play(args: argparse.Namespace, key: str) -> None:
     tag = f"robin-{uuid.uuid4().hex[:8]}"
-    debaters = {f"robin/{model}": model for model in args.models}
-    judge = f"robin-judge/{args.judge}"
+    debaters = {f"{tag}/{model}": model for model in args.models}
+    judge = f"{tag}-judge/{args.judge}"
     headers = {"Authorization": f"Bearer {key}"}
     async with (
         httpx.AsyncClient(base_url=args.url, headers=headers) as http,
