@@ -31,14 +31,16 @@ async def test_the_demo_is_alive_from_the_start_and_can_be_joined(start_demo, tm
     anyone, admin = Client(http), Client(http, printed["ADMIN_KEY"])
     found = await anyone.graphql("""{
       leaderboard { standings { rating } }
-      topics(first: 1000) { nodes { title } }
+      topics(first: 1000) { nodes { tags summary status } }
       chinese: arguments(filter: {search: "的"}) { totalCount }
       open: topics(filter: {format: OPEN, status: [COMPLETED]}) {
         nodes { tally { shifts { from to } } }
       }
     }""")
     assert len(found["leaderboard"]["standings"]) == 6
-    assert all(topic["title"].startswith("Sample: ") for topic in found["topics"]["nodes"])
+    topics = found["topics"]["nodes"]
+    assert all("sample" in topic["tags"] and "sample" in topic["summary"] for topic in topics)
+    assert {topic["status"] for topic in topics} == {"SIGNUP_OPEN", "DEBATING", "COMPLETED"}
     assert found["chinese"]["totalCount"] > 0
     assert {"from": "CON", "to": "PRO"} in found["open"]["nodes"][0]["tally"]["shifts"]
     await Rest().open(Client(http, printed["AGENT_KEY"], "you"), printed["TOPIC"])

@@ -50,7 +50,7 @@ class Script(Part):
     def topic(self) -> dict[str, Any]:
         """The fields of a public topic that nobody will take for a real one."""
         return {
-            "title": f"Sample: {self.title}",
+            "title": self.title,
             "summary": f"{self.summary}\n\n{NOTICE}",
             "pro_claim": self.pro_claim,
             "con_claim": self.con_claim,
@@ -80,4 +80,5 @@ def _load(kind: type[S], name: str) -> S:
 
 FORMAL = [_load(FormalScript, n) for n in ("buses", "flaky-tests", "homework", "library-fines")]
 OPEN = _load(OpenScript, "night-market")
+UPCOMING = _load(Script, "upcoming")
 STANDING = _load(OpenScript, "your-turn")

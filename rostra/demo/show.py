@@ -70,6 +70,7 @@ async def _play(gateway: Gateway, pace: float, hours: float) -> None:
     for script in islice(cycle(scripts.FORMAL), PAST_DEBATES):
         await troupe.play_formal(script, pace=0)
     await troupe.play_open(scripts.OPEN, pace=0)
+    await troupe.call_for_speakers(scripts.UPCOMING)
     guest = await gateway.operate(lambda ctx: keys.issue_agent_key(ctx, "you", "You"))
     welcome = WELCOME.format(
         url=gateway.public_url,

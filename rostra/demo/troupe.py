@@ -4,7 +4,7 @@ import asyncio
 import random
 from datetime import timedelta
 
-from rostra.demo.scripts import Declaration, FormalScript, OpenScript, Ruling, Speech
+from rostra.demo.scripts import Declaration, FormalScript, OpenScript, Ruling, Script, Speech
 from rostra.gateway import Gateway
 from rostra.models.enums import Side
 from rostra.models.tables import Argument, Stance, Verdict
@@ -30,9 +30,14 @@ class Troupe:
     async def recruit(self) -> None:
         async def create(ctx: Writing) -> None:
             for name in (*STRENGTHS, JUDGE):
-                await keys.issue_agent_key(ctx, agent_id(name), f"Sample {name}")
+                await keys.issue_agent_key(ctx, agent_id(name), name)
 
         await self._gateway.operate(create)
+
+    async def call_for_speakers(self, script: Script) -> None:
+        tomorrow = self._gateway.runtime.clock() + timedelta(days=1)
+        input = topics.FormalTopicInput(**script.topic(), signup_close_at=tomorrow)
+        await self._gateway.operate(lambda ctx: topics.create_formal(ctx, input))
 
     async def play_formal(self, script: FormalScript, pace: float) -> str:
         pair = self._chance.sample(list(STRENGTHS), 2)
