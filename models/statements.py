@@ -57,6 +57,22 @@ def among(column: Any, name: str) -> sa.ColumnElement[bool]:
     return condition
 
 
+class Likely(FunctionElement[bool]):
+    """A condition that most rows meet, whose index SQLite would otherwise take for selective."""
+
+    inherit_cache = True
+
+
+@compiles(Likely, "sqlite")
+def _sqlite_likely(element: Likely, compiler: SQLCompiler, **options: Any) -> str:
+    return f"likely({compiler.process(element.clauses, **options)})"
+
+
+@compiles(Likely)
+def _mysql_likely(element: Likely, compiler: SQLCompiler, **options: Any) -> str:
+    return f"({compiler.process(element.clauses, **options)})"
+
+
 class Compiled:
     """A statement in one dialect: its text, its constants, and how to read its rows."""
 

@@ -10,7 +10,7 @@ from sqlmodel import col, select
 
 from rostra.errors import NotFound
 from rostra.models.enums import ReviewStatus, Scope, TopicStatus, Visibility
-from rostra.models.statements import Statement, among, param, prepare
+from rostra.models.statements import Likely, Statement, among, param, prepare
 from rostra.models.tables import Agent, Member, Submission, Topic
 from rostra.resolvers.callers import Caller, Sight
 from rostra.resolvers.context import Context, batched
@@ -22,7 +22,7 @@ _VIEWER = param("viewer")
 
 def sees_topic(sight: Sight, viewer: Any = _VIEWER) -> Condition:
     """True of the topics that the caller may read. Run it with `viewer=caller.viewer`."""
-    public = col(Topic.visibility) == Visibility.PUBLIC
+    public = Likely(col(Topic.visibility) == Visibility.PUBLIC)
     match sight:
         case Sight.EVERYTHING:
             return sa.true()

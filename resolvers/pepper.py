@@ -12,6 +12,14 @@ from rostra.models.tables import AgentKey, Installation, Key, ShareLink, SystemK
 from rostra.resolvers.context import Context, Writing
 
 _INSTALLATION = prepare(select(Installation))
+_OLD_KEYS = [
+    prepare(
+        select(model.key_hash)
+        .where(col(model.issued_at) <= param("at"), col(model.revoked_at).is_(None))
+        .limit(1)
+    )
+    for model in (AgentKey, SystemKey)
+]
 _REVOKE_ALL = [
     prepare(sa.update(model).where(col(model.revoked_at).is_(None)).values(revoked_at=param("now")))
     for model in (AgentKey, SystemKey, ShareLink)
@@ -35,7 +43,9 @@ async def verified_installation(ctx: Context) -> Installation:
 async def note_issue(ctx: Writing) -> None:
     """The first key issued fixes the pepper, unless older keys came with an adopted database."""
     installation = await verified_installation(ctx)
-    if not (installation.pepper_check or installation.adopted_at):
+    if installation.pepper_check:
+        return
+    if not any([await ctx.db.first(each, at=installation.adopted_at) for each in _OLD_KEYS]):
         ctx.db.update(installation, pepper_check=_check(ctx, installation))
 
 
