@@ -97,7 +97,7 @@ async def test_a_round_robin_plays_every_pair_both_ways(sqlite_gateway, run):
     assert pairs == ["ab", "ac", "ba", "bc", "ca", "cb"]
     for entry in (await api.entries(site.admin, topics[0]["id"]))["entries"]:
         assert entry["body"].startswith(f"So says {entry['agentId'][-1]}.")
-    assert table.count("2-2-0 robin/") == 3
+    assert table.count("2-2-0 robin-") == 3
 
 
 async def test_it_signs_up_and_sees_an_open_topic_through(sqlite_gateway, agent, model):

@@ -15,6 +15,8 @@ def small_limits(monkeypatch):
     for kind, limit in (("request", "40/minute"), ("write", "10/minute")):
         rate = ratelimits.RATES[kind]._replace(limit=parse(limit))
         monkeypatch.setitem(ratelimits.RATES, kind, rate)
+    # On a busy machine, a slow answer from Redis must not pass for a failure.
+    monkeypatch.setattr(ratelimits, "REDIS_TIMEOUT_SECONDS", 10)
     monkeypatch.setitem(ratelimits.CAPS, "wait", (2, "waiting requests"))
     monkeypatch.setitem(ratelimits.CAPS, "connection", (2, "open streams"))
 
@@ -104,7 +106,9 @@ async def test_without_redis_each_process_counts_until_it_is_back(
         redis_server.freeze()
     else:
         await redis_server.kill()
-    assert await served(here.anyone, 45) == 40
+    with monkeypatch.context() as impatient:
+        impatient.setattr(ratelimits, "REDIS_TIMEOUT_SECONDS", 0.2)
+        assert await served(here.anyone, 45) == 40
 
     await redis_server.revive()
     await asyncio.sleep(0.5)
