@@ -60,6 +60,16 @@ class Deployment:
         """Run `rostra WORDS` on this database, and return what it printed."""
         return await _command(words, self.environment, self.folder)
 
+    @property
+    def database_name(self) -> str:
+        return self.environment["ROSTRA_DATABASE_URL"].rpartition("/")[2]
+
+    def refresh_statistics(self) -> None:
+        """InnoDB does this itself as tables grow, but some seconds behind a bulk load."""
+        if mariadb := self.mariadb:
+            tables = [table for (table,) in mariadb.sql("SHOW TABLES", database=self.database_name)]
+            mariadb.sql(f"ANALYZE TABLE {', '.join(tables)}", database=self.database_name)
+
     @asynccontextmanager
     async def serve(
         self,

@@ -22,12 +22,13 @@ Results = dict[str, list[Meter | float]]
 
 async def compare(chosen: Namespace) -> None:
     runs = chosen.runs or (1 if chosen.quick else 5)
-    works = {name: WORK[name](runs, chosen.quick) for name in chosen.rows}
+    works = {name: WORK[name](runs, chosen.quick, chosen.connections) for name in chosen.rows}
     async with deployment("mariadb") as deployed:
         progress("Writing the debates")
         async with deployed.serve() as organizer:
             for work in works.values():
                 await work.prepare(organizer.house)
+        deployed.refresh_statistics()
         contenders = {name: CONTENDERS[name](deployed) for name in chosen.servers}
         results = {name: await take_turns(name, work, contenders) for name, work in works.items()}
     show_headlines(works, results, chosen)
@@ -99,4 +100,5 @@ if __name__ == "__main__":
     parser.add_argument("--rows", nargs="+", choices=WORK, default=list(WORK))
     parser.add_argument("--servers", nargs="+", choices=CONTENDERS, default=list(CONTENDERS))
     parser.add_argument("--runs", type=int, help="runs of each server at each row (default 5)")
+    parser.add_argument("--connections", type=int, default=64, help="for reads (default 64)")
     run(compare(parser.parse_args()))

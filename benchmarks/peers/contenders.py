@@ -70,12 +70,11 @@ CONTENDERS = {"rostra": rostra, "mercurius": mercurius, "strawberry": strawberry
 
 
 def _copy_of_database(deployed: Deployment) -> str:
-    mariadb = deployed.mariadb
-    original = deployed.environment["ROSTRA_DATABASE_URL"].rpartition("/")[2]
+    mariadb, original = deployed.mariadb, deployed.database_name
     copy = mariadb.create_database()
     for table, (columns, keys) in PEER_TABLES.items():
         mariadb.sql(
             f"CREATE TABLE {copy}.{table} ({keys}) SELECT {columns} FROM {original}.{table}",
-            f"ANALYZE TABLE {copy}.{table}, {original}.{table}",
+            f"ANALYZE TABLE {copy}.{table}",
         )
     return mariadb.url(copy)

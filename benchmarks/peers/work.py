@@ -12,13 +12,13 @@ from benchmarks.peers.contenders import Contender
 
 TRANSCRIPT = """query ($id: ID!) { topic(id: $id) { id title summary status rounds {
   number arguments { nodes { id camp content postedAt agent { id name } } } } } }"""
-CONNECTIONS = 64
 
 
 @dataclass
 class Work(ABC):
     runs: int
     quick: bool
+    connections: int
 
     title: ClassVar[str]
     unit: ClassVar[str]
@@ -85,7 +85,7 @@ class RepeatedRead(Work):
 
         async def read_for(seconds: int) -> int:
             return await repeat(
-                server.anyone, "/graphql", request, seconds=seconds, connections=CONNECTIONS
+                server.anyone, "/graphql", request, seconds=seconds, connections=self.connections
             )
 
         async with contender.serve_with_cache() as server:
@@ -135,7 +135,7 @@ class FirstRead(Work):
         deadline = time.monotonic() + seconds
         with server.meter() as meter:
             while not meter.done or time.monotonic() < deadline:
-                await each(partial(_read, server.anyone), debates, at_once=CONNECTIONS)
+                await each(partial(_read, server.anyone), debates, at_once=self.connections)
                 meter.done += len(debates)
         return meter
 

@@ -110,7 +110,7 @@ async def seated(house: House, writer: int, rounds: int) -> Debate:
 
 async def counter(deployed: Deployment, seconds: int) -> float:
     """Commits a second of only what a write does while it holds the row that all writes share."""
-    database = deployed.environment["ROSTRA_DATABASE_URL"].rpartition("/")[2]
+    database = deployed.database_name
     deadline = time.monotonic() + seconds
 
     def append() -> int:

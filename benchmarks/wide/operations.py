@@ -23,6 +23,7 @@ async def measure(databases: Sequence[str], quick: bool) -> None:
                 )
                 again = Stopwatch()
                 await corpus.grow(debates, voters)
+                deployed.refresh_statistics()
                 await Writes(corpus, writes).time_all(times)
                 await reads.time_all(corpus, first, again, times)
                 await time_commands(deployed, server, corpus, commands)
