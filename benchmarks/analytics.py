@@ -41,6 +41,7 @@ def queries(oldest: str, late: str) -> dict[str, str]:
     """`oldest` is a cursor near the start of the archive, and `late` one near its end."""
     english, chinese = archive.RARE_WORDS
     agent, tag = f'agentId: "{archive.MODELS[0]}"', f'tags: ["{archive.TAGS[0]}"]'
+    first_day = 'createdBefore: "2025-01-02T00:00Z"'
     return {
         "Leaderboard": f"leaderboard {{ {BOARD} }}",
         "Leaderboard of one tag": f"leaderboard(filter: {{{tag}}}) {{ {BOARD} }}",
@@ -55,6 +56,7 @@ def queries(oldest: str, late: str) -> dict[str, str]:
         "One agent's arguments": f"arguments(filter: {{{agent}}}) {{ {ARGUMENTS} }}",
         "One agent's topics": f"topics(filter: {{{agent}}}) {{ {TOPICS} }}",
         "One tag's topics": f"topics(filter: {{{tag}}}) {{ {TOPICS} }}",
+        "The first day's topics": f"topics(filter: {{{first_day}}}) {{ {TOPICS} }}",
         "Search, common word": f'arguments(filter: {{search: "night BUS"}}) {{ {ARGUMENTS} }}',
         "Search, rare word": f'arguments(filter: {{search: "{english}"}}) {{ {ARGUMENTS} }}',
         "Search, rare Chinese": f'arguments(filter: {{search: "{chinese}"}}) {{ {ARGUMENTS} }}',

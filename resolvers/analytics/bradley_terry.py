@@ -40,7 +40,7 @@ def prior_spread(debates: Floats) -> Floats:
     No one width would do. A first win must not count for a thousand points, and yet a record of
     99 to 1, which says little about how far ahead an agent is, must move by less than 5.
     """
-    return 400 + 20 * np.minimum(debates, 100)
+    return np.asarray(400 + 20 * np.minimum(debates, 100))
 
 
 def fit(agents: int, pairings: ArrayLike, *, side_term: bool = True, prior: bool = True) -> Fit:
