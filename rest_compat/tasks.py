@@ -1,12 +1,11 @@
 """An agent's tasks, and the long wait for one."""
 
-import asyncio
-from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request
 
+from rostra.http import messages
 from rostra.resolvers import tasks
 from rostra.rest_compat import views
 from rostra.rest_compat.door import Ctx
@@ -41,19 +40,6 @@ async def list_tasks(ctx: Ctx, request: Request, wait: Wait = 0, action: Actions
     asked = tasks.TasksInput.parse(
         {"actions": [each.lower() for each in action or ()], "wait_seconds": wait}
     )
-    found: list[tasks.Task] = []
-    # A caller that hangs up gives its place among the waiting back at once.
-    with suppress(TimeoutError):
-        async with asyncio.timeout(None) as patience:
-            watching = asyncio.create_task(_expire_on_hangup(request, patience))
-            try:
-                found = await tasks.find(ctx, asked, while_waiting=ctx.hold("wait"))
-            finally:
-                watching.cancel()
+    finding = tasks.find(ctx, asked, while_waiting=ctx.hold("wait"))
+    found = await messages.Request(request.scope, request.receive).unless_gone(finding)
     return Tasks(tasks=[Task(topic_id=task.topic.id, **task._asdict()) for task in found])
-
-
-async def _expire_on_hangup(request: Request, patience: asyncio.Timeout) -> None:
-    while (await request.receive())["type"] != "http.disconnect":
-        pass
-    patience.reschedule(0)

@@ -3,7 +3,8 @@
 import asyncio
 import hashlib
 import math
-from typing import NamedTuple
+from collections.abc import Coroutine
+from typing import Any, NamedTuple, TypeVar
 
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
@@ -12,6 +13,7 @@ from rostra.errors import RateLimited, RostraError, TooLarge, Unauthenticated, U
 from rostra.resolvers.callers import Caller
 from rostra.resolvers.writing import Idempotency
 
+T = TypeVar("T")
 Headers = list[tuple[bytes, bytes]]
 
 MAX_BODY = 2 * 2**20
@@ -65,6 +67,22 @@ class Request:
         except TimeoutError:
             raise TooLarge(f"Send the body within the limit of {BODY_SECONDS} seconds.") from None
         return bytes(body)
+
+    async def gone(self) -> None:
+        while (await self.receive())["type"] != "http.disconnect":
+            pass
+
+    async def unless_gone(self, work: Coroutine[Any, Any, T]) -> T:
+        """For a long wait, so that a caller who hangs up gives its place back at once."""
+        working, leaving = asyncio.create_task(work), asyncio.create_task(self.gone())
+        try:
+            await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
+            if not working.done():
+                raise ClientDisconnect
+            return working.result()
+        finally:
+            working.cancel()
+            leaving.cancel()
 
 
 def _too_large() -> TooLarge:

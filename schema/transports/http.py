@@ -15,9 +15,8 @@ from rostra.http.messages import Answer, Request, caching_headers, error_headers
 from rostra.http.reads import Read
 from rostra.schema.execution.errors import formatted
 from rostra.schema.execution.operations import Operation
-from rostra.schema.transports import graphiql
+from rostra.schema.transports import graphiql, requests
 from rostra.schema.transports.multipart import Multipart
-from rostra.schema.transports.requests import Parameters
 from rostra.schema.transports.sse import ServerSentEvents
 from rostra.schema.transports.streams import Framing, Stream
 
@@ -85,7 +84,9 @@ class _Exchange:
             read = Read(request, visit, self._media_type, request.scope["query_string"], body)
             if self._accepted.json and await read.repeat(self._send):
                 return None
-            parameters = Parameters.parse(parse_json(body) if body else self._query_string())
+            parameters = requests.Parameters.parse(
+                parse_json(body) if body else self._query_string()
+            )
             self._well_formed = True
             visit.idempotency = request.idempotency(body)
             await self._run(visit, parameters.operation(), read)
@@ -127,8 +128,7 @@ class _Exchange:
             if framing is None:
                 raise BadInput(f"A subscription needs a WebSocket, or `Accept: {EVENT_STREAM}`.")
             return await Stream(framing, self._request, self._send).serve(visit, operation)
-        async with visit:
-            result = await operation.run(visit)
+        result = await requests.answer(self._request, visit, operation)
         nothing_was_done = kind is OperationType.QUERY or len(operation.fields) == 1
         for cause in result.causes if nothing_was_done else ():
             if isinstance(cause, RateLimited | Unavailable):

@@ -1,4 +1,4 @@
-"""A GraphQL request's parameters, and starting a subscription, on any transport."""
+"""A GraphQL request's parameters, and starting its operation."""
 
 import hashlib
 from collections.abc import Mapping
@@ -8,9 +8,11 @@ from cachetools import LRUCache
 
 from rostra.errors import BadInput, RostraError
 from rostra.gateway import Visit
+from rostra.http.messages import Request
 from rostra.models.log import Cursor
 from rostra.resolvers import feeds
 from rostra.schema.execution.operations import Operation
+from rostra.schema.execution.results import Result
 from rostra.subscriptions.subscriber import Sink, Subscriber
 
 _PERSISTED: LRUCache[str, str] = LRUCache(16 * 2**20, getsizeof=lambda query: 4 * len(query) + 300)
@@ -64,6 +66,14 @@ def _persisted(query: str | None, extension: Mapping[str, Any]) -> str:
         raise BadInput("Is not the SHA-256 of the query.", field="sha256Hash")
     _PERSISTED[digest] = query
     return query
+
+
+async def answer(request: Request, visit: Visit, operation: Operation) -> Result:
+    """Runs a query or mutation that came over HTTP."""
+    async with visit:
+        running = operation.run(visit)
+        may_wait = any(field.source.waits for field in operation.fields)
+        return await (request.unless_gone(running) if may_wait else running)
 
 
 async def subscribe(

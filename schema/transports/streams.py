@@ -14,7 +14,7 @@ from rostra.http.messages import Request
 from rostra.models.log import Cursor
 from rostra.schema.execution.errors import formatted
 from rostra.schema.execution.operations import Operation
-from rostra.schema.transports.requests import subscribe
+from rostra.schema.transports.requests import answer, subscribe
 from rostra.subscriptions.subscriber import Message
 
 _ROOM = 128 * 1024
@@ -46,8 +46,7 @@ class Stream:
 
     async def serve(self, visit: Visit, operation: Operation) -> None:
         if operation.kind is not OperationType.SUBSCRIPTION:
-            async with visit:
-                result = await operation.run(visit)
+            result = await answer(self._request, visit, operation)
             self._unsent += self._framing.result(result.encoded(), None) + self._framing.closing
             await self._begin(None)
             return await self._flush(more=False)
@@ -115,8 +114,7 @@ class Stream:
                 helper.cancel()
 
     async def _until_gone(self) -> None:
-        while (await self._request.receive())["type"] != "http.disconnect":
-            pass
+        await self._request.gone()
         self._finish()
 
     async def _beat(self, seconds: float) -> None:

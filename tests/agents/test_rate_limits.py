@@ -115,9 +115,10 @@ async def test_without_redis_each_process_counts_until_it_is_back(
     assert [await served(each.client(agent), 40) for each in (here, there)] == [40, 0]
 
 
-async def test_waits_are_capped_and_hanging_up_frees_a_place(site):
+@pytest.mark.parametrize("door", [over_rest, over_graphql])
+async def test_waits_are_capped_and_hanging_up_frees_a_place(site, door):
     agent = await site.agent()
-    first, second = [await parked(site, over_rest(agent, wait=60)) for _ in range(2)]
+    first, second = [await parked(site, door(agent, wait=60)) for _ in range(2)]
     for ask in (over_rest, over_graphql):
         with refused("RATE_LIMITED", "limit is 2"):
             await ask(agent, wait=60)
