@@ -20,5 +20,6 @@ async def page(page):
 
     page.context.on("weberror", lambda error: faults.append(error.error))
     page.context.on("console", on_console)
+    await page.emulate_media(reduced_motion="reduce")  # animating without a GPU is slow
     yield page
     assert faults == []

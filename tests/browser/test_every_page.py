@@ -61,7 +61,7 @@ async def fill(gateway):
 
     ruling = ["key", "string", "item", "option", "rationale"]
     return {
-        "/": ["title", "name", "latest"],
+        "/": ["title", "tag", "name", "latest"],
         f"/?tag={quote(marked('tag'))}": ["tag", "title"],
         f"/topics/{formal}": [*about, *ruling, "tag", "name", "question", "speech"],
         f"/topics/{forum}": [*about, "post", "label", "reason", "doubt"],
@@ -106,7 +106,7 @@ async def test_axe_finds_nothing_and_nothing_overflows(site, page, width, scheme
     await as_admin(page, gateway)
     await page.add_init_script(path=axe)
     await page.set_viewport_size({"width": width, "height": 900})
-    await page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+    await page.emulate_media(color_scheme=scheme)
     await visit(page, gateway, f"/?lang={lang}")
     for path in pages:
         await visit(page, gateway, path)

@@ -7,7 +7,7 @@ import { badges, PROGRESS, progress, seated } from "./progress.js";
 
 export const CARDS = `fragment Cards on TopicConnection {
 	totalCount ${PAGE_INFO}
-	nodes { ...Progress arguments(order: NEWEST, first: 1) { totalCount nodes { id camp excerpt agent { name } } } }
+	nodes { ...Progress tags arguments(order: NEWEST, first: 1) { totalCount nodes { id camp excerpt agent { name } } } }
 } ${PROGRESS}`;
 
 export const quote = ({ id, camp, agent, excerpt }, ...footer) =>
@@ -45,7 +45,11 @@ function card(topic) {
 	return h(
 		"article.card.panel.stack",
 		{ key: topic.id, "data-topic-id": topic.id },
-		h("div.row", badges(topic)),
+		h(
+			"div.row",
+			badges(topic),
+			topic.tags.slice(0, 2).map((tag) => h("span.muted", `#${tag}`)),
+		),
 		h("h3", topicLink(topic)),
 		camps(topic),
 		latest ? quote(latest) : h("div.quote.muted", h("p", t("noPosts"))),
