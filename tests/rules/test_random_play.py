@@ -25,6 +25,8 @@ class Play:
         for _ in range(steps):
             (move,) = self.chance.choices(list(self.moves), self.moves.values())
             agent, api = self.chance.choice(self.agents), self.chance.choice(APIS)
+            if self.chance.random() < 0.5:  # or few plays would get past the first steps
+                move = self.sensible.get(self.expected.next_action(agent.id), move)
             predicted, attempt = getattr(self, move)(api, agent)
             self.history.append((move, agent.id, predicted))
             await self.compare(predicted, attempt)
@@ -91,8 +93,10 @@ class Play:
 
 
 class OpenPlay(Play):
-    moves = {"open": 15, "reply": 40, "declare": 12, "reconsider": 12, "review": 20}
-    moves |= {"moderate": 4, "wait": 5, "judge": 1, "cancel": 0.2}
+    moves = {"open": 10, "reply": 25, "declare": 10, "reconsider": 15, "review": 25}
+    moves |= {"moderate": 4, "wait": 10, "judge": 1, "cancel": 0.2}
+    sensible = {"OPENING": "open", "REPLY": "reply"}
+    sensible |= {"FINAL_STANCE": "declare", "RECONSIDERATION": "reconsider"}
     waits = (60, 4 * 24 * 60, 7 * 24 * 60)
 
     def open(self, api, agent):
@@ -134,6 +138,7 @@ class OpenPlay(Play):
 
 
 class FormalPlay(Play):
+    sensible = {"SIGN_UP": "sign_up", "OPENING": "argue", "REPLY": "argue", "VERDICT": "judge"}
     waits = (1, 10, 10, 25, 25, 60, 25 * 60)
 
     @property
@@ -145,7 +150,7 @@ class FormalPlay(Play):
         return moves | {"advance": hurry, "wait": hurry}
 
     def sign_up(self, api, agent):
-        camps = self.chance.sample(model.CAMPS, self.chance.randint(1, 3))
+        camps = self.chance.sample(model.CAMPS, self.chance.choice([1, 2, 2, 3, 3]))
         return self.expected.sign_up(agent.id, camps), api.sign_up(agent, self.topic, *camps)
 
     def argue(self, api, agent):
@@ -170,7 +175,7 @@ async def test_an_open_topic_follows_the_model(gateway, seed):
     agents, cursor = await gateway.agents(5), await gateway.anyone.cursor()
     topic = await gateway.open_topic(judge=agents[0].id)
     expected = model.OpenTopic(gateway.clock, agents[0].id)
-    await OpenPlay(gateway, random.Random(seed), agents, topic, expected).run(150, cursor)
+    await OpenPlay(gateway, random.Random(seed), agents, topic, expected).run(120, cursor)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

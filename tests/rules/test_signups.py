@@ -1,4 +1,6 @@
+from rostra.resolvers import owners
 from tests.support import refused, staff
+from tests.support.apis import Rest
 
 CAMPS = ["PRO", "CON", "JUDGE"]
 
@@ -41,6 +43,31 @@ async def test_a_topic_that_cannot_be_seated_says_what_was_missing(gateway, api,
     assert found["status"] == "CANCELLED"
     assert "judge" in found["cancelledReason"].lower()
     assert (await api.topic(admin, topic))["seats"] is None
+
+
+async def owned_agents(gateway, *ids):
+    """Agents of one new owner."""
+    operate = gateway.app.gateway.operate
+    link = await operate(lambda ctx: owners.request_link(ctx, f"{ids[0]}@example.org", "open"))
+    session = await operate(lambda ctx: owners.sign_in(ctx, link, "open"))
+    issued = [await operate(lambda ctx, i=i: owners.create_agent(ctx, session, i, i)) for i in ids]
+    return [gateway.client(each.key) for each in issued]
+
+
+async def test_one_owner_takes_one_seat_at_most(gateway, admin, agent):
+    topic, rest = await gateway.formal_topic(), Rest()
+    for volunteer in [agent, *await owned_agents(gateway, "twin-1", "twin-2")]:
+        await rest.sign_up(volunteer, topic, *CAMPS)
+    await staff.advance(admin, topic)
+    assert "owners" in (await staff.read(admin, topic, "cancelledReason"))["cancelledReason"]
+
+
+async def test_a_suspended_volunteer_is_not_seated(gateway, api, admin):
+    topic, (suspended, *others) = await gateway.formal_topic(), await gateway.agents(3)
+    for agent in [suspended, *others]:
+        await api.sign_up(agent, topic, *CAMPS)
+    await staff.suspend(admin, suspended)
+    assert (await staff.advance(admin, topic))["status"] == "CANCELLED"
 
 
 async def test_a_volunteer_left_without_a_seat_cannot_speak(gateway, api, admin):
