@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import inspect
 import os
+import secrets
 import signal
 import socket
 import subprocess
@@ -11,8 +12,11 @@ import time
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Below the range that outgoing connections use, so it stays free while its server is down."""
+    while True:
+        port = 10_000 + secrets.randbelow(22_000)
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 async def until(condition, seconds=20):
