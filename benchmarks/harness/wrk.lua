@@ -20,6 +20,17 @@ function init(args)
     wrk.body = read(args[2])
     wrk.headers["Content-Type"] = "application/json"
   end
+  if not wrk.headers["X-Trace"] then
+    fixed = wrk.format()
+  end
+end
+
+function request()
+  if fixed then
+    return fixed
+  end
+  wrk.headers["X-Trace"] = tostring(wrk.headers["X-Trace"] + 1)
+  return wrk.format()
 end
 
 function response(status, headers, body)

@@ -11,9 +11,19 @@ from benchmarks.harness.running import check
 
 
 async def repeat(
-    api: Api, path: str, body: object = None, *, seconds: int, connections: int = 64
+    api: Api,
+    path: str,
+    body: object = None,
+    *,
+    seconds: int,
+    connections: int = 64,
+    traced: bool = False,
 ) -> int:
-    """Repeat a GET, or a POST of `body`, and count the answers. All must equal the first."""
+    """Repeat a GET, or a POST of `body`, and count the answers. All must equal the first.
+
+    If `traced`, each request has a header with a new value, as under distributed tracing.
+    """
+    headers = api.headers | ({"X-Trace": "0"} if traced else {})
     status, expected = await api.request("GET" if body is None else "POST", path, body)
     check(status == 200, f"200 from {path}")
     with tempfile.TemporaryDirectory() as folder:
@@ -29,7 +39,7 @@ async def repeat(
             f"--duration={seconds}s",
             "--timeout=30s",
             f"--script={Path(__file__).with_suffix('.lua')}",
-            *(f"--header={name}: {value}" for name, value in api.headers.items()),
+            *(f"--header={name}: {value}" for name, value in headers.items()),
             api.url + path,
             "--",
             *files,

@@ -1,4 +1,4 @@
-"""The five kinds of work. Each prepares its debates once, then yields one result for each run."""
+"""The kinds of work. Each prepares its debates once, then yields one result for each run."""
 
 import time
 from abc import ABC, abstractmethod
@@ -74,6 +74,7 @@ class RepeatedRead(Work):
     title = "The same 10 KB transcript again and again, never stale"
     unit = "reads per CPU-second"
     target = "2x Mercurius with its cache"
+    traced = False
 
     async def prepare(self, house: House) -> None:
         self.debate = await house.formal(rounds=5)
@@ -85,7 +86,12 @@ class RepeatedRead(Work):
 
         async def read_for(seconds: int) -> int:
             return await repeat(
-                server.anyone, "/graphql", request, seconds=seconds, connections=self.connections
+                server.anyone,
+                "/graphql",
+                request,
+                seconds=seconds,
+                connections=self.connections,
+                traced=self.traced,
             )
 
         async with contender.serve_with_cache() as server:
@@ -99,6 +105,12 @@ class RepeatedRead(Work):
                     meter.done = await read_for(self.sized(2))
                 await server.settle()
                 yield meter
+
+
+class TracedRead(RepeatedRead):
+    title = "The same, with a header that differs in each request"
+    target = "none"
+    traced = True
 
 
 class FirstRead(Work):
@@ -193,6 +205,7 @@ class Posts(Work):
 WORK = {
     "fan-out": FanOut,
     "repeated-read": RepeatedRead,
+    "traced-read": TracedRead,
     "first-read": FirstRead,
     "idle": Idle,
     "posts": Posts,

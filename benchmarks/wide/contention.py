@@ -5,6 +5,7 @@ import itertools
 import time
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, closing
+from functools import partial
 
 from benchmarks.harness import (
     Debate,
@@ -66,15 +67,19 @@ async def reads_during_writes(server: Server, seconds: int) -> dict[str, tuple[f
     reads = {}
     for whose, api, debate in (("public", server.anyone, public), ("keyed", private.pro, private)):
         request = {"query": TRANSCRIPT, "variables": {"id": debate.id}}
-        reads[f"GraphQL, {whose}"] = api, "/graphql", request
-        reads[f"REST, {whose}"] = api, f"/api/v1/topics/{debate.id}/entries"
+        reads[f"GraphQL, {whose}"] = partial(repeat, api, "/graphql", request)
+        reads[f"REST, {whose}"] = partial(repeat, api, f"/api/v1/topics/{debate.id}/entries")
+    for door in ("GraphQL", "REST"):
+        reads[f"{door}, keyed, a new header each time"] = partial(
+            reads[f"{door}, keyed"], traced=True
+        )
     figures = {}
     for name, read in reads.items():
-        quiet = await repeat(*read, seconds=seconds)
+        quiet = await read(seconds=seconds)
         others = [await server.house.formal(rounds=20) for _ in range(5)]
         with server.meter() as meter:
             busy, *_ = await asyncio.gather(
-                repeat(*read, seconds=seconds), *(post_steadily(other, seconds) for other in others)
+                read(seconds=seconds), *(post_steadily(other, seconds) for other in others)
             )
         meter.done = sum(len(other.posts) for other in others)
         figures[name] = quiet / seconds, busy / seconds, meter.per_second

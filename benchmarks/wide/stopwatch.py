@@ -20,6 +20,11 @@ class Stopwatch:
     def __init__(self) -> None:
         self.samples: dict[str, list[float]] = defaultdict(list)
 
+    @property
+    def names(self) -> set[str]:
+        """Without their variations."""
+        return {re.split("[,?]", name)[0] for name in self.samples}
+
     async def __call__(self, name: str, work: Awaitable[T]) -> T:
         milliseconds, result = await timed(work)
         self.samples[name].append(milliseconds)
