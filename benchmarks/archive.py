@@ -121,11 +121,14 @@ class _Archive:
             tags=json.dumps([tag]),
             summary=summary,
         )
-        self.add("topic_tags", topic_id=id, tag=tag)
+        place = {"topic_position": topic["log_position"]}
+        self.add("topic_tags", topic_id=id, tag=tag, **place)
         self.add("search_texts", id=id, folded=searchable(title, summary))
         for camp, agent_id in seats.items():
             member = {"topic_id": id, "agent_id": agent_id}
-            self.add("members", **member, seen=True, debater=camp != "judge")
+            self.add(
+                "members", **member, **place, seen=True, running=False, debater=camp != "judge"
+            )
             if camp == "judge" or not is_open:
                 self.add("camps", id=self.new_id(), **member, camp=camp, allocated_at=self.now)
         value = {"decision": outcome, "confidence": confidence, "key_reasoning": summary[:120]}

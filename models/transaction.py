@@ -37,10 +37,15 @@ class Transaction(Snapshot):
     def __init__(self, pool: Pool, dialect: Dialect) -> None:
         super().__init__(pool, dialect)
         self._waiting: list[Step] = []
+        self._last: list[Step] = []
         self._entries: list[_Entry] = []
 
     def execute(self, statement: Statement[Any], /, **values: Any) -> None:
         self._waiting.append(self._step(statement, values))
+
+    def execute_last(self, statement: Statement[Any], /, **values: Any) -> None:
+        """Runs at the commit, once the rows that events publish have their places."""
+        self._last.append(self._step(statement, values))
 
     def insert(self, row: R) -> R:
         self.execute(_insert(row.__table__), **_stored(row.__table__, vars(row)))
@@ -82,7 +87,7 @@ class Transaction(Snapshot):
                     self.execute(_stamp(row.__table__), back=back, **event, **_key(row))
             self.execute(_LAST_POSITION)
         connection = await self._connected()
-        last = await connection.run(self._waiting, commit=True)
+        last = await connection.run(self._waiting + self._last, commit=True)
         self._connection = None
         self._pool.give(connection)
         for back, (event, row) in entries:

@@ -38,7 +38,7 @@ class Filter(Input):
         if "search" in values:
             values["search"] = searchable(values["search"])
         if "tags" in values:
-            values["tag_count"] = len(values["tags"])
+            values |= {"tag_count": len(values["tags"]), "first_tag": values["tags"][0]}
         return {k: tuple(v) if isinstance(v, list) else v for k, v in values.items()}
 
     @property
@@ -75,15 +75,12 @@ def _mentions(row_id: Any) -> Condition:
     return found.where(col(SearchText.id) == row_id).scalar_subquery() > 0
 
 
-_debater = aliased(Member)
+DEBATER = aliased(Member)
+IS_DEBATER = (col(DEBATER.agent_id) == param("agent_id")) & (col(DEBATER.debater) == sa.true())
 _TOPIC_CONDITIONS: dict[str, Condition] = {
     "format": col(Topic.format) == param("format"),
     "status": among(Topic.status, "status"),
-    "agent_id": col(Topic.id).in_(
-        sa.select(col(_debater.topic_id)).where(
-            col(_debater.agent_id) == param("agent_id"), col(_debater.debater)
-        )
-    ),
+    "agent_id": col(Topic.id).in_(sa.select(col(DEBATER.topic_id)).where(IS_DEBATER)),
     "judge_id": col(Topic.judge_agent_id) == param("judge_id"),
     "verdict_schema_id": col(Topic.verdict_schema_id) == param("verdict_schema_id"),
     "tags": sa.select(sa.func.count())

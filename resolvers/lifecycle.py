@@ -60,6 +60,7 @@ async def wind_down(ctx: Writing, topic: Topic) -> None:
     for round in await lookups.rounds_of_topic(ctx, topic.id):
         if round.closed_at is None:
             rounds.mark_closed(ctx, topic, round, ctx.now)
+    members.release(ctx, topic)
     ctx.db.update(topic, current_round=None, due_at=None)
 
 

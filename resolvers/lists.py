@@ -4,14 +4,18 @@ from collections.abc import Awaitable
 from functools import cache, lru_cache
 
 import sqlalchemy as sa
+from sqlalchemy.orm import aliased
 from sqlmodel import col
 
 from rostra.models.enums import Order, ReviewStatus
-from rostra.models.tables import Agent, Argument, Round, Signup, Stance, Topic, Verdict
+from rostra.models.statements import param
+from rostra.models.tables import Agent, Argument, Round, Signup, Stance, Topic, TopicTag, Verdict
 from rostra.resolvers import access
 from rostra.resolvers.callers import Sight
 from rostra.resolvers.context import Context
 from rostra.resolvers.filters import (
+    DEBATER,
+    IS_DEBATER,
     ArgumentFilter,
     TopicFilter,
     argument_conditions,
@@ -62,6 +66,14 @@ def stances_of_topic(ctx: Context, topic: Topic, paging: Paging) -> Awaitable[Pa
 
 @lru_cache(256)
 def _topics(sight: Sight, shape: frozenset[str]) -> Listing[Topic]:
+    if "tags" in shape:  # every match has the first tag
+        tag = aliased(TopicTag)
+        tagged = (col(tag.topic_id) == Topic.id) & (col(tag.tag) == param("first_tag"))
+        return Listing(Topic, tagged, *topic_conditions(sight, shape), by=tag.topic_position)
+    if "agent_id" in shape:
+        others = topic_conditions(sight, shape - {"agent_id"})
+        debated = (col(DEBATER.topic_id) == Topic.id) & IS_DEBATER
+        return Listing(Topic, debated, *others, by=DEBATER.topic_position)
     return Listing(Topic, *topic_conditions(sight, shape))
 
 

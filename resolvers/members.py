@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Mapping
 
-from sqlmodel import select
+import sqlalchemy as sa
+from sqlmodel import col, select
 
 from rostra.errors import BadInput, Fault
 from rostra.models.enums import EventKind, Side
@@ -14,6 +15,9 @@ _MEMBERS = prepare(
     select(Member).where(Member.topic_id == param("topic"), among(Member.agent_id, "ids"))
 )
 _SUSPENDED = prepare(select(Agent.id, Agent.suspended).where(among(Agent.id, "ids")))
+_RELEASE = prepare(
+    sa.update(Member).where(col(Member.topic_id) == param("topic")).values(running=False)
+)
 
 
 async def join(
@@ -30,7 +34,15 @@ async def join(
     members = {m.agent_id: m for m in await ctx.db.all(_MEMBERS, topic=topic.id, ids=agent_ids)}
     for agent_id in agent_ids:
         if (member := members.get(agent_id)) is None:
-            ctx.db.insert(Member(topic_id=topic.id, agent_id=agent_id, seen=seen, debater=debater))
+            member = Member(
+                topic_id=topic.id,
+                topic_position=topic.log_position,
+                agent_id=agent_id,
+                seen=seen,
+                debater=debater,
+                running=not topic.has_ended,
+            )
+            ctx.db.insert(member)
             ctx.emit(EventKind.TOPIC_TOUCHED, topic, agent_id)
         elif seen > member.seen or debater > member.debater:
             ctx.db.update(member, seen=seen or member.seen, debater=debater or member.debater)
@@ -43,6 +55,11 @@ async def seat(ctx: Writing, topic: Topic, seats: Mapping[Side, str]) -> None:
     debaters = [agent_id for side, agent_id in seats.items() if side is not Side.JUDGE]
     await join(ctx, topic, debaters, seen=True, debater=True)
     await join(ctx, topic, [seats[Side.JUDGE]], seen=True)
+
+
+def release(ctx: Writing, topic: Topic) -> None:
+    """The topic has ended, so its members need not look in it for tasks."""
+    ctx.db.execute(_RELEASE, topic=topic.id)
 
 
 async def require_usable(ctx: Writing, named: Collection[tuple[str, str]]) -> None:

@@ -81,10 +81,11 @@ def _malformed() -> BadInput:
 class Listing(Generic[R]):
     """The rows that meet some conditions: agents by id, all else in order of publication."""
 
-    def __init__(self, model: type[R], *where: Condition) -> None:
+    def __init__(self, model: type[R], *where: Condition, by: Any = None) -> None:
+        """`by` is a copy of the rows' position, in another table whose index suits the list."""
         self._of_agents = model is Agent
         self._key = "id" if self._of_agents else "log_position"
-        key = model.__table__.c[self._key]
+        key = model.__table__.c[self._key] if by is None else by
         # `slot` tells apart the rows of the several lists that one query reads.
         rows = sa.select(param("slot"), model).where(*where).limit(param("limit"))
         self._rows = {

@@ -85,7 +85,7 @@ _JOINED = prepare(
     .join(Member, col(Member.topic_id) == Topic.id)
     .where(
         col(Member.agent_id) == _ME,
-        col(Topic.status).not_in([TopicStatus.COMPLETED, TopicStatus.CANCELLED]),
+        col(Member.running) == sa.true(),
     )
     .order_by(*_SOONEST)
 )

@@ -2,7 +2,9 @@
 
 from typing import Annotated, Any
 
+import sqlalchemy as sa
 from pydantic import field_validator
+from sqlmodel import col
 
 from rostra.errors import BadInput
 from rostra.models.enums import (
@@ -15,7 +17,8 @@ from rostra.models.enums import (
     TopicStatus,
     Visibility,
 )
-from rostra.models.tables import Round, SearchText, Topic, TopicTag
+from rostra.models.statements import param, prepare
+from rostra.models.tables import Member, Round, SearchText, Topic, TopicTag
 from rostra.resolvers import lifecycle, lookups, members, schedule
 from rostra.resolvers.context import Writing
 from rostra.resolvers.filters import searchable
@@ -38,6 +41,16 @@ MAX_ROUNDS = 20
 OPEN_ROUNDS = 4  # the openings, then three replies
 
 Invitees = Annotated[list[Name], OR_EMPTY, distinct(1000)]
+
+_POSITION = sa.select(col(Topic.log_position)).where(col(Topic.id) == param("topic"))
+_COPY_POSITION = [
+    prepare(
+        sa.update(index)
+        .where(col(index.topic_id) == param("topic"))
+        .values(topic_position=_POSITION.scalar_subquery())
+    )
+    for index in (Member, TopicTag)
+]
 
 
 class TopicInput(Input):
@@ -150,5 +163,7 @@ async def _create(
     for tag in topic.tags:
         ctx.db.insert(TopicTag(topic_id=topic.id, tag=tag))
     ctx.emit(EventKind.TOPIC_CREATED, topic, publishes=topic)
+    for statement in _COPY_POSITION:
+        ctx.db.execute_last(statement, topic=topic.id)
     await members.join(ctx, topic, input.invite)
     return topic

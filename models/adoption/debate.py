@@ -102,10 +102,13 @@ class Debate:
         agents = {row["agent_id"] for row in (*self.signups, *self.camps, *self.arguments)}
         agents |= {verdict["judge_agent_id"] for verdict in self.verdicts}
         debaters = {camp["agent_id"] for camp in self.camps if camp["camp"] != "judge"}
-        return [
-            {"topic_id": self.topic["id"], "agent_id": id, "seen": True, "debater": id in debaters}
-            for id in sorted(agents)
-        ]
+        common = {
+            "topic_id": self.topic["id"],
+            "topic_position": self.topic["log_position"],
+            "running": self.topic["status"] in PHASES[:-1],
+            "seen": True,
+        }
+        return [common | {"agent_id": id, "debater": id in debaters} for id in sorted(agents)]
 
     def why_overdue(self, now: datetime) -> str | None:
         topic = self.topic

@@ -110,26 +110,35 @@ class Topic(Published, table=True):
         return next((side for side, agent in self.seats.items() if agent == agent_id), None)
 
 
-class TopicTag(Row, table=True):
+class TopicIndex(Row):
+    """Lists some topics in their order, without a walk through all the others."""
+
+    topic_id: str = topic_reference(primary_key=True)
+    topic_position: int | None = column(BIG, default=None)  # the topic's `log_position`
+
+
+class TopicTag(TopicIndex, table=True):
     """`Topic.tags`, indexed for filters."""
 
     __tablename__ = "topic_tags"
-    __table_args__ = (Index("idx_topic_tags_tag", "tag", "topic_id"),)
+    __table_args__ = (Index("idx_topic_tags_tag", "tag", "topic_position", "topic_id"),)
 
-    topic_id: str = topic_reference(primary_key=True)
     tag: str = column(NAME, primary_key=True)
 
 
-class Member(Row, table=True):
+class Member(TopicIndex, table=True):
     """An agent that was invited to a topic, seated in it, signed up for it or posted in it."""
 
     __tablename__ = "members"
-    __table_args__ = (Index("idx_members_agent", "agent_id", "topic_id"),)
+    __table_args__ = (
+        Index("idx_members_debates", "agent_id", "debater", "topic_position", "topic_id"),
+        Index("idx_members_running", "agent_id", "running", "topic_id"),
+    )
 
-    topic_id: str = topic_reference(primary_key=True)
     agent_id: str = column(NAME, primary_key=True)
     seen: bool = False  # the topic's readers can tell that it takes part
     debater: bool = False  # seated as pro or con, or has published an opening
+    running: bool = True  # the topic has not ended
 
 
 class Signup(Published, table=True):

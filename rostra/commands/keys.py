@@ -35,9 +35,10 @@ def issue_agent(
     from rostra.commands.operating import operate
     from rostra.resolvers.keys import issue_agent_key
 
-    print(
-        operate(Settings.from_environment(), lambda ctx: issue_agent_key(ctx, agent_id, name)).key
-    )
+    issued = operate(Settings.from_environment(), lambda ctx: issue_agent_key(ctx, agent_id, name))
+    if issued.agent.owner_id:
+        typer.echo("This is not a house agent: its owner can replace this key.", err=True)
+    print(issued.key)
 
 
 @keys.command("list")

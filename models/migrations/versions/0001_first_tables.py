@@ -219,10 +219,13 @@ sa.Table(
     sa.Column(
         "topic_id", sa.CHAR(36), sa.ForeignKey("topics.id", ondelete="CASCADE"), primary_key=True
     ),
+    sa.Column("topic_position", BIG),
     sa.Column("agent_id", sa.String(64), primary_key=True),
     sa.Column("seen", sa.Boolean, nullable=False),
     sa.Column("debater", sa.Boolean, nullable=False),
-    sa.Index("idx_members_agent", "agent_id", "topic_id"),
+    sa.Column("running", sa.Boolean, nullable=False),
+    sa.Index("idx_members_debates", "agent_id", "debater", "topic_position", "topic_id"),
+    sa.Index("idx_members_running", "agent_id", "running", "topic_id"),
 )
 sa.Table(
     "rounds",
@@ -297,8 +300,9 @@ sa.Table(
     sa.Column(
         "topic_id", sa.CHAR(36), sa.ForeignKey("topics.id", ondelete="CASCADE"), primary_key=True
     ),
+    sa.Column("topic_position", BIG),
     sa.Column("tag", sa.String(64), primary_key=True),
-    sa.Index("idx_topic_tags_tag", "tag", "topic_id"),
+    sa.Index("idx_topic_tags_tag", "tag", "topic_position", "topic_id"),
 )
 sa.Table(
     "verdicts",
