@@ -9,7 +9,7 @@ from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 
 from rostra.errors import NotFound
-from rostra.models.enums import ReviewStatus, Scope, TopicStatus, Visibility
+from rostra.models.enums import Format, Scope, TopicStatus, Visibility
 from rostra.models.statements import Likely, Statement, among, param, prepare
 from rostra.models.tables import Agent, Member, Submission, Topic
 from rostra.resolvers.callers import Caller, Sight
@@ -64,11 +64,13 @@ def sees_agent(sight: Sight) -> Condition:
     return known | (col(Agent.id) == _VIEWER) if sight is Sight.AGENT else known
 
 
-def may_read(caller: Caller, submission: Submission) -> bool:
+def may_read(caller: Caller, topic: Topic, submission: Submission) -> bool:
     """For a submission in a topic that the caller can see."""
     if submission.is_approved or submission.agent_id == caller.agent_id:
         return True
-    return caller.may(Scope.MODERATE) and submission.review_status is not ReviewStatus.SEALED
+    # Only a seal holds a formal post back, and being rejected unread does not break the seal.
+    is_sealed = topic.format is Format.FORMAL and not submission.was_published
+    return caller.may(Scope.MODERATE) and not is_sealed
 
 
 def no_such_topic() -> NotFound:

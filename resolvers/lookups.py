@@ -85,8 +85,8 @@ async def require_topic(ctx: Context, topic_id: str) -> Topic:
 
 async def find_argument(ctx: Context, argument_id: str) -> Argument | None:
     argument = await any_argument(ctx, checked("id", Reference, argument_id))
-    if argument and await topic_by_id(ctx, argument.topic_id):
-        return argument if access.may_read(ctx.caller, argument) else None
+    if argument and (topic := await topic_by_id(ctx, argument.topic_id)):
+        return argument if access.may_read(ctx.caller, topic, argument) else None
     return None
 
 

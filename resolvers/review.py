@@ -50,7 +50,7 @@ async def review(
         raise unknown
     topic = await locks.topic_with(ctx, found.topic_id, Scope.MODERATE)
     submission = await _submission(ctx, submission_id)  # as it stands under the lock
-    if not submission or not access.may_read(ctx.caller, submission):
+    if not submission or not access.may_read(ctx.caller, topic, submission):
         raise unknown
     if submission.review_status is ReviewStatus.REJECTED:
         raise Conflict("This was rejected, and a rejection is final.")

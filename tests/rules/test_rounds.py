@@ -151,6 +151,7 @@ async def test_cancelling_rejects_a_sealed_post_and_keeps_its_secret(api, trio, 
     assert (rejected["id"], rejected["reviewStatus"]) == (sealed["id"], "REJECTED")
     assert (await api.entries(admin, topic))["entries"] == []
     assert await staff.read_argument(trio[1], sealed) is None
+    assert await staff.read_argument(admin, sealed) is None
 
 
 async def test_the_published_paths_serve_a_formal_debate(gateway, trio):
