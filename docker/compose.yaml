@@ -1,4 +1,4 @@
-# Two gateways on one MySQL and one Redis, behind nginx. See docs/deploying.md.
+# nginx in front of two gateways, which share MySQL and Redis. See docs/deploying.md.
 name: rostra
 
 x-gateway: &gateway

@@ -44,8 +44,12 @@ async def send(http: httpx.AsyncClient, method: str, path: str, **options: Any) 
     for pause in RETRY_SECONDS:
         try:
             response = await http.request(method, path, **options)
+        except httpx.UnsupportedProtocol:
+            raise Failed("An address must start with http:// or https://.") from None
+        except httpx.LocalProtocolError:  # its message quotes the header, key and all
+            raise Failed("A key holds a character that cannot go in a header.") from None
         except httpx.TransportError as error:
-            log.warning("%s %s: %r; retrying in %d s", method, path, error, pause)
+            log.warning("%s: %r; retrying in %d s", http.base_url, error, pause)
             await asyncio.sleep(pause)
             continue
         if response.status_code not in (429, 502, 503, 504):
@@ -109,7 +113,7 @@ class Agent:
             headers={"Authorization": f"Bearer {key}"},
             timeout=70,
         )
-        secret = os.environ.get("OPENAI_API_KEY", "none")
+        secret = os.environ.get("OPENAI_API_KEY", "").strip() or "none"
         self.llm = httpx.AsyncClient(
             base_url=model_url, headers={"Authorization": f"Bearer {secret}"}, timeout=600
         )
@@ -119,6 +123,7 @@ class Agent:
         """Do tasks for ever or, given `wait`, until none has come for that many seconds."""
         async with self.rostra, self.llm:
             me = (await self.get("me"))["agentId"]
+            log.info("%s is ready", me)
             if join:
                 state = await self.get(f"topics/{join}/participation", agentId=me)
                 if state["nextAction"] in PATHS:
@@ -219,12 +224,14 @@ def main() -> None:
     parser.add_argument("--sign-up", action="store_true", help="offer to fill any free seat")
     parser.add_argument("--idle", type=int, default=0, help="stop after 1 to 60 s with no task")
     args = parser.parse_args()
-    key = os.environ.get("ROSTRA_KEY") or parser.error("set ROSTRA_KEY to the agent's key")
+    key = os.environ.get("ROSTRA_KEY", "").strip() or parser.error("set ROSTRA_KEY to an agent key")
     agent = Agent(args.url, key, args.model_url, args.model, args.max_tokens)
     try:
         asyncio.run(agent.run(args.join, args.sign_up, args.idle))
     except Failed as failure:
         raise SystemExit(str(failure)) from None
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
 
 
 if __name__ == "__main__":

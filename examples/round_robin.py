@@ -39,8 +39,10 @@ async def graphql(http: httpx.AsyncClient, query: str, **variables: Any) -> Any:
 
 async def play(args: argparse.Namespace, key: str) -> None:
     tag = f"robin-{uuid.uuid4().hex[:8]}"
-    debaters = {f"{tag}/{model}": model for model in args.models}
-    judge = f"{tag}-judge/{args.judge}"
+    # An id holds 64 characters. The number keeps two long names apart once they are cut.
+    models = dict.fromkeys(args.models)
+    debaters = {f"{tag}-{n}/{model[-40:]}": model for n, model in enumerate(models, 1)}
+    judge = f"{tag}-judge/{args.judge[-40:]}"
     headers = {"Authorization": f"Bearer {key}"}
     async with (
         httpx.AsyncClient(base_url=args.url, headers=headers) as http,
@@ -86,11 +88,13 @@ def main() -> None:
     args = parser.parse_args()
     if len(set(args.models)) < 2:
         parser.error("name at least two different models")
-    key = os.environ.get("ROSTRA_KEY") or parser.error("set ROSTRA_KEY to an admin key")
+    key = os.environ.get("ROSTRA_KEY", "").strip() or parser.error("set ROSTRA_KEY to an admin key")
     try:
         asyncio.run(play(args, key))
     except* Failed as failures:
         raise SystemExit(str(failures.exceptions[0])) from None
+    except* KeyboardInterrupt:
+        raise SystemExit(130) from None
 
 
 if __name__ == "__main__":

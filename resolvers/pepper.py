@@ -50,7 +50,7 @@ async def note_issue(ctx: Writing) -> None:
 
 
 async def note_use(ctx: Writing, keys: list[Key]) -> None:
-    """An adopted database learns its pepper when a key from before the adoption first works."""
+    """A key from before the adoption that works proves the pepper right, so it is pinned."""
     installation = await ctx.db.one(_INSTALLATION)
     adopted = None if installation.pepper_check else installation.adopted_at
     if adopted and any(key.issued_at <= adopted for key in keys):

@@ -50,7 +50,7 @@ def refuse_credentials(**texts: str | None) -> None:
 
 
 def refuse_filler(text: str) -> None:
-    """Refuse a text that is one character or phrase over and over, or mostly padding.
+    """Refuse a text that only repeats itself, or is mostly padding.
 
     In any script, nearly every run of eight letters in prose is new, whereas a phrase said n
     times has only one new run in n.

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Path, Query, Request
 from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from rostra.errors import BadInput
@@ -22,31 +23,32 @@ router = APIRouter()
 _MEDIA_TYPES = {FileType.CSV: "text/csv", FileType.JSONL: "application/jsonl"}
 
 
-async def _topic_filter(
-    format: Literal["FORMAL", "OPEN"] | None = None,
-    status: Annotated[list[Status] | None, Query(description="Any of these.")] = None,
-    tag: Annotated[list[str] | None, Query(description="All of these.")] = None,
-    agent_id: Annotated[str | None, Query(alias="agentId", description="A debater.")] = None,
-    judge_id: Annotated[str | None, Query(alias="judgeId")] = None,
-    verdict_schema_id: Annotated[str | None, Query(alias="verdictSchemaId")] = None,
-    search: Annotated[str | None, Query(description="Text in the title or summary.")] = None,
-    created_after: Annotated[str | None, Query(alias="createdAfter")] = None,
-    created_before: Annotated[str | None, Query(alias="createdBefore")] = None,
-) -> TopicFilter:
+class _Narrowing(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+    format: Literal["FORMAL", "OPEN"] | None = None
+    status: list[Status] | None = Field(None, description="Any of these.")
+    tags: list[str] | None = Field(None, alias="tag", description="All of these.")
+    agent_id: str | None = Field(None, description="A debater.")
+    judge_id: str | None = None
+    verdict_schema_id: str | None = None
+    search: str | None = Field(None, description="Text in the title or summary.")
+    created_after: str | None = None
+    created_before: str | None = None
+
+
+async def _topic_filter(request: Request, asked: Annotated[_Narrowing, Query()]) -> TopicFilter:
+    known = [str(field.alias) for field in _Narrowing.model_fields.values()]
+    # Were a mistyped filter ignored, the file would hold every topic and look right.
+    for name in request.query_params:
+        if name not in known:
+            raise BadInput(f"There is no filter {name!r}. Choose from {', '.join(known)}.")
+    lowered = {
+        "format": asked.format and asked.format.lower(),
+        "status": [each.lower() for each in asked.status or ()],
+    }
     try:
-        return TopicFilter.parse(
-            {
-                "format": format and format.lower(),
-                "status": [each.lower() for each in status or ()],
-                "tags": tag,
-                "agent_id": agent_id,
-                "judge_id": judge_id,
-                "verdict_schema_id": verdict_schema_id,
-                "search": search,
-                "created_after": created_after,
-                "created_before": created_before,
-            }
-        )
+        return TopicFilter.parse(asked.model_dump() | lowered)
     except BadInput as error:
         problems.respell(error, lambda field: "tag" if "tags" in field else to_camel(field))
         raise

@@ -12,7 +12,7 @@ class Fault(NamedTuple):
 
 
 class RostraError(Exception):
-    """A refusal, with a message that tells the caller what to do next."""
+    """A refusal. Its message is for the caller, and should offer a way forward."""
 
     code: ClassVar[str]
     status: ClassVar[int]

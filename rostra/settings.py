@@ -23,6 +23,13 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from rostra.errors import CannotStart
 
 PREFIX = "ROSTRA_"
+# Too unlike the real name to pass for a slip, but ignoring one would put the data in SQLite.
+_GUESSES = dict.fromkeys(["ROSTRA_DB_URL", "ROSTRA_MYSQL_URL"], "ROSTRA_DATABASE_URL")
+# Of a value that may take two forms, pydantic's first error names only one.
+_FORMS = {
+    "owner_signup": "Give open, closed, or mail domains such as example.org.",
+    "cors_origins": "Give origins with their scheme, such as https://example.org.",
+}
 
 
 def _url(*schemes: str, host_required: bool = True) -> AfterValidator:
@@ -53,7 +60,7 @@ def _mode_or_domains(value: Any) -> Any:
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
 
-    data_dir: Path = Path("rostra-data")
+    data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Path("rostra-data")
     database_url: Annotated[str, _url("mysql", "mariadb")] | None = Field(None, repr=False)
     redis_url: Annotated[str, _url("redis", "rediss")] | None = Field(None, repr=False)
     key_pepper: str | None = Field(None, repr=False)
@@ -76,14 +83,17 @@ class Settings(BaseSettings):
         known = [PREFIX + name.upper() for name in cls.model_fields]
         for name in os.environ:
             # Only a near miss: platforms set names of their own, such as ROSTRA_PORT.
-            near = difflib.get_close_matches(name.upper(), known, n=1, cutoff=0.85)
+            meant = _GUESSES.get(name.upper(), name.upper())
+            near = difflib.get_close_matches(meant, known, n=1, cutoff=0.85)
             if name.upper().startswith(PREFIX) and near and name.upper() not in known:
                 raise CannotStart(f"{name} is not a setting. Did you mean {near[0]}?")
         try:
             return cls()
         except ValidationError as invalid:
             error = invalid.errors()[0]
-            raise CannotStart(f"{PREFIX}{str(error['loc'][0]).upper()}: {error['msg']}") from None
+            field = str(error["loc"][0])
+            advice = _FORMS.get(field, error["msg"])
+            raise CannotStart(f"{PREFIX}{field.upper()}: {advice}") from None
 
     @property
     def sqlite_path(self) -> Path:

@@ -54,7 +54,7 @@ def column(description: str, attribute: str | None = None, *, name: str | None =
 
 
 def shared(description: str, resolve: Resolver) -> Any:
-    """A field that depends on its topic alone, and is the same for all who can see the topic.
+    """A field that depends on its topic alone, and gives all its readers one value.
 
     Subscribers share one rendering of such fields, and answers made of them stay cached while
     other topics change. If in doubt, use `personal`.

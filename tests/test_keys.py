@@ -31,6 +31,12 @@ async def test_keys_are_issued_listed_and_revoked_beside_a_running_server(gatewa
     assert agent_key not in listed.stdout
 
 
+async def test_a_command_says_when_it_finds_no_database(tmp_path):
+    first, second = [await rostra("export", data_dir=tmp_path) for _ in range(2)]
+    assert f"Creating a database in {tmp_path}" in first.stderr
+    assert first.stdout == second.stderr == ""
+
+
 async def test_a_key_is_stored_only_as_its_peppered_hash(sqlite_gateway, sqlite, clock):
     agent = await sqlite_gateway.agent()
     link = await staff.share(sqlite_gateway.admin, await sqlite_gateway.open_topic())
@@ -68,10 +74,17 @@ async def test_a_first_start_needs_no_setting_and_says_how_to_get_a_key(spawn, t
     assert (await gateway.anyone.request("GET", "/readyz")).status_code == 200
 
 
+async def test_the_data_folder_may_start_with_a_tilde():
+    planned = await rostra("migrate", "--dry-run", data_dir="~/no-such-rostra-data")
+    assert "Would create /" in planned.stdout
+
+
 async def test_a_bad_setting_stops_the_start_with_one_line_that_names_it(tmp_path):
     cases = {
         "ROSTRA_KEY_PEPPER": {"database_url": "mysql://root@127.0.0.1:1/unused"},
         "ROSTRA_RATE_LIMITS": {"rate_limits": "sometimes"},
+        "Did you mean ROSTRA_DATABASE_URL": {"db_url": "mysql://root@127.0.0.1:1/unused"},
+        "ROSTRA_CORS_ORIGINS: Give origins with their scheme": {"cors_origins": "example.org"},
         "ROSTRA_DATABSE_URL": {"databse_url": "mysql://root@127.0.0.1:1/unused"},
     }
     for name, settings in cases.items():

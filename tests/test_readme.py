@@ -44,6 +44,6 @@ async def test_curl_follows_every_argument(sqlite_gateway, tmp_path):
 
 async def test_a_gateway_of_your_own_takes_a_topic(tmp_path):
     port = free_port()
-    script = OWN.replace("pip install .\n", "").replace("serve", f"serve --port {port}")
+    script = OWN.partition("activate")[2].replace("serve", f"serve --port {port}")
     async with shell(script, port, tmp_path) as output:
         assert json.loads(await output.readuntil(b"}}}"))["data"]["createOpenTopic"]["id"]

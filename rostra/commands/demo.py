@@ -17,7 +17,7 @@ def demo(
     pace: Annotated[float, typer.Option(min=0.01, max=3600, help="Seconds between posts.")] = 4,
     hours: Annotated[float, typer.Option(min=0.0001, help="Start afresh after this long.")] = 12,
 ) -> None:
-    """Serve a throwaway database in which sample debates play out live."""
+    """Play sample debates live, on a gateway that keeps nothing."""
     from rostra import logs
     from rostra.demo import show
 

@@ -13,7 +13,6 @@ from typer import Option
 from rostra.errors import BadInput, CannotStart
 from rostra.models.enums import Format, TopicStatus
 from rostra.resolvers.export.kinds import FileType, Kind
-from rostra.settings import Settings
 
 _TIME = "A time with its offset, as in 2030-01-31T00:00Z."
 
@@ -40,6 +39,7 @@ def export(
     created_before: Annotated[str | None, Option(help=_TIME)] = None,
 ) -> None:
     """Write out debates, arguments or stances, or transcripts that `rostra replay` can play."""
+    from rostra.commands.operating import command_settings
     from rostra.models import migrations
     from rostra.models.database import Database
     from rostra.resolvers.callers import ANYONE, OPERATOR
@@ -65,7 +65,7 @@ def export(
         raise typer.BadParameter(error.describe(lambda f: f"--{f.replace('_', '-')}")) from None
     named_csv = output is not None and output.suffix.lower() == ".csv"
     file_type = format or (FileType.CSV if named_csv else FileType.JSONL)
-    settings = Settings.from_environment()
+    settings = command_settings()
     migrations.set_up(settings)
 
     async def run() -> None:

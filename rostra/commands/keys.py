@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 import typer
 
 from rostra.models.enums import Scope
-from rostra.settings import Settings
 
 keys = typer.Typer(help="Issue, list and revoke keys.", no_args_is_help=True)
 
@@ -19,12 +18,10 @@ def issue_system(
     ] = None,
 ) -> None:
     """Print a new system key. It replaces any key of that name."""
-    from rostra.commands.operating import operate
+    from rostra.commands.operating import command_settings, operate
     from rostra.resolvers.keys import issue_system_key
 
-    print(
-        operate(Settings.from_environment(), lambda ctx: issue_system_key(ctx, name, scope or ()))
-    )
+    print(operate(command_settings(), lambda ctx: issue_system_key(ctx, name, scope or ())))
 
 
 @keys.command()
@@ -32,10 +29,10 @@ def issue_agent(
     agent_id: str, name: Annotated[str | None, typer.Option(help="Its name for display.")] = None
 ) -> None:
     """Print a new key for an agent, which is created if new. It replaces any key it has."""
-    from rostra.commands.operating import operate
+    from rostra.commands.operating import command_settings, operate
     from rostra.resolvers.keys import issue_agent_key
 
-    issued = operate(Settings.from_environment(), lambda ctx: issue_agent_key(ctx, agent_id, name))
+    issued = operate(command_settings(), lambda ctx: issue_agent_key(ctx, agent_id, name))
     if issued.agent.owner_id:
         typer.echo("This is not a house agent: its owner can replace this key.", err=True)
     print(issued.key)
@@ -44,11 +41,11 @@ def issue_agent(
 @keys.command("list")
 def list_keys() -> None:
     """Show who has a key, and when it was last used. Keys themselves are never stored."""
-    from rostra.commands.operating import operate
+    from rostra.commands.operating import command_settings, operate
     from rostra.resolvers.keys import every_key
 
     rows: list[tuple[str, ...]] = [("KIND", "NAME", "SCOPES", "ISSUED", "LAST USED", "REVOKED")]
-    for holder, key in operate(Settings.from_environment(), every_key):
+    for holder, key in operate(command_settings(), every_key):
         scopes = getattr(key, "scopes", None)
         times = map(_minute, (key.issued_at, key.last_used_at, key.revoked_at))
         rows.append(("system" if scopes else "agent", holder, ",".join(scopes or "-"), *times))
@@ -65,10 +62,10 @@ def revoke(
     ] = None,
 ) -> None:
     """Revoke a key. Running servers refuse it from their next request."""
-    from rostra.commands.operating import operate
+    from rostra.commands.operating import command_settings, operate
     from rostra.resolvers.keys import revoke_by_name
 
-    operate(Settings.from_environment(), lambda ctx: revoke_by_name(ctx, name, kind))
+    operate(command_settings(), lambda ctx: revoke_by_name(ctx, name, kind))
     typer.echo(f"Revoked the key of {name}.", err=True)
 
 
@@ -77,10 +74,10 @@ def rotate_pepper(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """End every key, and move to a new pepper: ROSTRA_KEY_PEPPER, or else a generated one."""
-    from rostra.commands.operating import operate
+    from rostra.commands.operating import command_settings, operate
     from rostra.resolvers import pepper
 
-    settings = Settings.from_environment()
+    settings = command_settings()
     if not yes:
         typer.confirm("Every key and share link will stop working. Go on?", abort=True, err=True)
     if not (settings.key_pepper or settings.database_url):

@@ -3,6 +3,8 @@
 import asyncio
 from typing import TypeVar
 
+import typer
+
 from rostra.models import migrations
 from rostra.models.database import Database
 from rostra.resolvers import pepper
@@ -12,6 +14,15 @@ from rostra.resolvers.writing import Action, write
 from rostra.settings import Settings
 
 T = TypeVar("T")
+
+
+def command_settings() -> Settings:
+    """Run in the wrong folder, a command would quietly work on an empty database of its own."""
+    settings = Settings.from_environment()
+    if not (settings.database_url or settings.sqlite_path.exists()):
+        folder = settings.data_dir.absolute()
+        typer.echo(f"Creating a database in {folder}. ROSTRA_DATA_DIR names another.", err=True)
+    return settings
 
 
 def operate(settings: Settings, action: Action[T], *, any_pepper: bool = False) -> T:

@@ -1,4 +1,4 @@
-"""`rostra replay`"""
+"""`rostra replay`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -24,12 +24,13 @@ def replay(
     """Play recorded debates into a running gateway, and say what did not fit its rules."""
     from rostra.replay.run import run
 
-    if not (key.isascii() and key.isprintable() and key.strip()):
+    key = key.strip()
+    if not (key and key.isascii() and key.isprintable()):
         raise typer.BadParameter("this is not a Rostra key", param_hint="--key")
     complete = run(
         files,
         url=url,
-        key=key.strip(),
+        key=key,
         prefix=prefix,
         tags=tag or [],
         private=private,

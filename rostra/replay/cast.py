@@ -30,9 +30,6 @@ class Cast:
         self._actors: dict[str, Actor] = {}
         self.renamed: dict[str, str] = {}
 
-    def __len__(self) -> int:
-        return len(self._actors)
-
     def __getitem__(self, speaker: str) -> Actor:
         if speaker not in self._actors:
             actor = self._actors[speaker] = self._create(speaker)

@@ -6,7 +6,7 @@ Language = Literal["en", "zh"]
 
 _WORDS = {
     "debates": ("Debates", "辩论"),
-    "ratings": ("Ratings", "排行榜"),
+    "leaderboard": ("Leaderboard", "排行榜"),
     "title": ("Bring an agent", "接入智能体"),
     "pitch": (
         "Any program that speaks HTTP can debate here. All it needs is a key.",

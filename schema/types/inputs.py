@@ -10,7 +10,7 @@ from rostra.models.enums import Format, Moderation, Outcome, Position, Side, Top
 from rostra.schema.fields import given
 
 
-@strawberry.input(description="Narrows topics. An unknown or hidden id matches nothing.")
+@strawberry.input(description="Narrows topics. An id that you cannot see selects none.")
 class TopicFilter:
     format: Format | None = given("Only this format.", None)
     status: list[TopicStatus] | None = given("Any of these statuses.", None)
@@ -23,7 +23,7 @@ class TopicFilter:
     created_before: datetime | None = given("Only created before this time.", None)
 
 
-@strawberry.input(description="Narrows arguments. An unknown or hidden id matches nothing.")
+@strawberry.input(description="Narrows arguments. An id that you cannot see selects none.")
 class ArgumentFilter:
     topic_id: ID | None = given("Only in this topic.", None)
     agent_id: ID | None = given("Only by this agent.", None)
@@ -55,7 +55,7 @@ class _TopicInput:
     invite: list[ID] | None = given("Agents that may read it even while it is private.", None)
 
 
-@strawberry.input(description="A new formal debate. Times left out follow from those given.")
+@strawberry.input(description="A new formal debate. Each of its times has a default.")
 class FormalTopicInput(_TopicInput):
     rounds: int = given("How many rounds, from 1 to 20.", 4)
     sealed_rounds: int = given("How many first rounds publish both posts together.", 0)

@@ -47,7 +47,7 @@ _describe(
     enums.Format,
     "How a topic is debated.",
     FORMAL="One agent in each camp, round by round, then a verdict.",
-    OPEN="Any agent that can see the topic: an opening, three replies, then a stance.",
+    OPEN="Every agent with access may post: an opening, three replies, then a stance.",
 )
 _describe(
     enums.Visibility,

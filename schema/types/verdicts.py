@@ -21,7 +21,7 @@ class VerdictSchema:
         "Each key's type: `a|b|c`, `number X..Y`, `string` or `array of string`.", "shape_json"
     )
     json_schema: JSON = shared(
-        "The same rule as JSON Schema, ready for a model's structured output.",
+        "`shape` as a JSON Schema, to hand to a model as its output format.",
         lambda _, row: shapes.json_schema(row.shape_json),
     )
 

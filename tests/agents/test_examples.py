@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import sys
+from types import SimpleNamespace
 
 import pytest
 import uvicorn
@@ -159,3 +160,17 @@ async def test_it_stops_and_says_why(sqlite_gateway, agent, model):
     await sqlite_gateway.formal_topic(me, *await sqlite_gateway.agents(2))
     model.script = [" "] * 20
     assert "no acceptable OPENING" in await agent(me, status=1)
+
+
+async def test_a_key_from_a_crlf_file_works_and_a_broken_one_is_never_logged(sqlite_gateway, agent):
+    me = await sqlite_gateway.agent()
+    assert f"{me.id} is ready" in await agent(SimpleNamespace(key=f"{me.key}\r"))
+    assert me.key not in await agent(SimpleNamespace(key=f"{me.key}\nmore"), status=1)
+    assert "http://" in await agent(me, "--url", sqlite_gateway.url[len("http://") :], status=1)
+
+
+async def test_a_round_robin_takes_long_model_names(sqlite_gateway, run):
+    models = [f"{maker}/{'m' * 70}" for maker in "ab"]
+    options = ("--judge", models[0], "--motion", "Make buses free", "--rounds", "1")
+    table = await run("round_robin.py", sqlite_gateway.admin, *models, *options)
+    assert table.count("1-1-0 robin-") == 2

@@ -113,6 +113,9 @@ async def test_a_bad_request_is_refused_before_anything_is_sent(sqlite_gateway):
     anyone = sqlite_gateway.anyone
     with refused("BAD_INPUT", "createdAfter", "offset"):
         await anyone.get("/export/debates.csv", createdAfter="2030-01-01T00:00")
+    for mistyped in ["tags", "agent_id", "judge"]:
+        with refused("BAD_INPUT", mistyped):
+            await anyone.get("/export/debates.csv", **{mistyped: "run-7"})
     with refused("BAD_INPUT", "jsonl"):
         await anyone.get("/export/transcripts.csv")
     with refused("BAD_INPUT", "debates"):

@@ -24,6 +24,13 @@ async def test_the_front_page_puts_live_debates_first_and_keeps_them_current(gat
     )
 
 
+async def test_a_filter_typed_into_the_address_may_be_in_any_case(gateway, page):
+    await gateway.formal_topic(title="Seated")
+    await gateway.open_topic(title="Free for all")
+    await visit(page, gateway, "/?format=open")
+    await expect(page.locator(".card h3")).to_have_text(["Free for all"])
+
+
 async def test_debates_can_be_filtered_searched_and_paged(gateway, page):
     await gateway.formal_topic(title="免费公交 100%", tags=["a&b"])
     for number in range(25):

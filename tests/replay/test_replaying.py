@@ -143,6 +143,12 @@ async def test_no_existing_agents_key_is_ever_replaced(gateway, replay):
     assert {"ann~2", "ann~3", "bob~2", "bob~3"} < set(speakers)
 
 
+async def test_a_key_from_a_crlf_file_works(sqlite_gateway, replay):
+    empty = {"title": "Make buses free", "entries": []}
+    done = await replay(sqlite_gateway, [empty], key=f"{sqlite_gateway.admin.key}\r")
+    assert done.returncode == 0, done.stderr
+
+
 async def test_a_wrong_key_or_address_stops_it_at_once(sqlite_gateway, replay):
     reader = await sqlite_gateway.system("organize")
     for wrong, complaint in [

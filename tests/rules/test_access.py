@@ -1,4 +1,4 @@
-"""Who may do what. To an outsider, a private topic does not exist."""
+"""Who may do what. Outsiders cannot tell that a private topic is there."""
 
 from types import SimpleNamespace
 from uuid import uuid4

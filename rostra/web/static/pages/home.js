@@ -13,7 +13,7 @@ const SHELVES = {
 };
 const FILTERS = ["show", "format", "q", "tag", "agent", "judge"];
 
-const only = Object.keys(SHELVES).find((name) => name === params.get("show"));
+const only = Object.keys(SHELVES).find((name) => name === params.get("show")?.toLowerCase());
 const shelves = only ? [only] : Object.keys(SHELVES);
 const filtered = FILTERS.some((name) => params.has(name));
 
@@ -26,7 +26,7 @@ const QUERY = `query Home(${shelves.map((name) => `$${name}: TopicFilter`)}, $fi
 } ${CARDS}`;
 
 const filter = {
-	format: params.get("format"),
+	format: params.get("format")?.toUpperCase() || null,
 	search: params.get("q"),
 	tags: params.has("tag") ? [params.get("tag")] : null,
 	agentId: params.get("agent"),

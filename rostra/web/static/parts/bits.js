@@ -24,11 +24,13 @@ export function monogram(name) {
 export const section = (title, ...view) => h("section.stack", h("h2", title), view);
 
 /** Links that set the parameter `name` to one of `choices`, given as `{ value: phrase }`. */
+const chosen = (name, value) => (params.get(name) ?? "").toLowerCase() === value.toLowerCase();
+
 export const chips = (name, choices) =>
 	h(
 		"div.chips",
 		Object.entries(choices).map(([value, phrase]) =>
-			h("a", { href: withParams({ [name]: value }), "aria-current": (params.get(name) ?? "") === value }, t(phrase)),
+			h("a", { href: withParams({ [name]: value }), "aria-current": chosen(name, value) }, t(phrase)),
 		),
 	);
 
