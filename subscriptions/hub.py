@@ -15,14 +15,16 @@ from rostra.models.enums import EventKind
 from rostra.models.tables import Event
 from rostra.resolvers import access
 from rostra.resolvers.context import Runtime
-from rostra.subscriptions.lanes import Lane
+from rostra.subscriptions.lanes import EVENTS_A_STEP, Lane
 from rostra.subscriptions.readings import Readings
 from rostra.subscriptions.subscriber import Subscriber
 from rostra.subscriptions.tail import PATIENCE_SECONDS, POLL_SECONDS, Tail
 
 log = logging.getLogger(__name__)
 
-_STRETCH = 200  # positions; whoever is further behind must not delay the live lane
+# Positions. An arrival rewinds its lane, and one step must make that up, or arrivals could keep
+# the lane from ever reaching its other subscribers' next event.
+_STRETCH = EVENTS_A_STEP
 _LIVE = None
 LaneKey = tuple[Hashable, int | None]
 

@@ -25,6 +25,9 @@ def doubling(times):
 
 CYCLE = "arguments { nodes { topic"
 PAST_A_LIMIT = {
+    "200,000 characters": "{ cursor }" + " " * 200_000,
+    "5,000 lines": "\n" * 5000 + "{ cursor }",
+    "100 operations": " ".join(f"query q{i} {{ cursor }}" for i in range(101)),
     "5,000 tokens": "{ " + "topic(id: [" + "1 " * 6000 + "]) { id } }",
     "15 levels of depth": '{ argument(id: "x") { ' + nested("replyTo", 14, "id") + " } }",
     "levels of depth": "{ " + nested("a", 1200, "a") + " }",
@@ -91,6 +94,24 @@ async def test_ordinary_queries_are_admitted(sqlite_gateway, query):
     assert await sqlite_gateway.anyone.graphql(query)
 
 
+@pytest.mark.parametrize(
+    "selection", ["@skip(if: $v) { totalCount }", "{ totalCount @skip(if: $v) }"]
+)
+async def test_a_directive_given_null_is_bad_input(sqlite_gateway, selection):
+    query = f"query ($v: Boolean = true) {{ topics {selection} }}"
+    with refused("BAD_INPUT", "$v"):
+        await sqlite_gateway.anyone.graphql(query, v=None)
+
+
+async def test_two_operations_may_use_one_variable_name_differently(sqlite_gateway):
+    query = """query A($v: Boolean!) { cursor @skip(if: $v) }
+               query B($v: [String!]) { topics(filter: {tags: $v}) { totalCount } }"""
+    for value in (["a"], None):
+        body = {"query": query, "operationName": "B", "variables": {"v": value}}
+        response = await sqlite_gateway.anyone.request("POST", "/graphql", json=body)
+        assert response.json() == {"data": {"topics": {"totalCount": 0}}}
+
+
 async def test_a_fragment_that_spreads_itself_is_invalid(sqlite_gateway):
     with refused("BAD_INPUT", "within itself"):
         await sqlite_gateway.anyone.graphql("{ ...f } fragment f on Query { cursor ...f }")
@@ -106,6 +127,19 @@ async def test_an_answer_that_grows_too_big_is_abandoned(sqlite_gateway, monkeyp
     monkeypatch.setattr(runs, limit, 30)
     with refused("TOO_LARGE", f"30 {unit}"):
         await sqlite_gateway.anyone.graphql(f"{{ {nested(CYCLE, 2, 'title')} }}")
+
+
+@pytest.mark.parametrize(
+    "selection",
+    ["a" * 2000 + ": __typename"]
+    + [" ".join(f"a{i}: {field}" for i in range(50)) for field in ("id", "createdAt")],
+    ids=["keys", "ids", "times"],
+)
+async def test_all_of_an_answer_counts_toward_its_size(sqlite_gateway, monkeypatch, selection):
+    await sqlite_gateway.open_topic()
+    monkeypatch.setattr(runs, "MAX_CHARACTERS", 1000)
+    with refused("TOO_LARGE", "1,000 characters"):
+        await sqlite_gateway.anyone.graphql(f"{{ topics {{ nodes {{ {selection} }} }} }}")
 
 
 async def test_a_replay_too_big_in_batches_is_sent_event_by_event(sqlite_gateway, monkeypatch):
@@ -165,11 +199,24 @@ async def test_an_endless_head_is_refused(sqlite_gateway):
     )
 
 
+async def test_endless_trailers_are_refused(sqlite_gateway):
+    head = b"POST /graphql HTTP/1.1\r\nContent-Type: application/json\r\n"
+    chunks = b"Transfer-Encoding: chunked\r\n\r\n0\r\n"
+    assert "65,536 bytes" in await exchange(sqlite_gateway, head, chunks, b"X: " + b"x" * 70_000)
+
+
 async def close_code(socket):
     with pytest.raises(ConnectionClosed) as closed:
         while True:
             await asyncio.wait_for(socket.recv(), 10)
     return closed.value.rcvd.code
+
+
+async def test_text_that_is_not_utf8_leaves_no_traceback(sqlite_gateway, caplog):
+    async with sqlite_gateway.anyone.socket() as socket:
+        await socket.send(b"\xff", text=True)
+        assert await close_code(socket) == 1007
+    assert not [record for record in caplog.records if record.exc_info]
 
 
 async def test_connection_init_must_arrive_in_time(sqlite_gateway, monkeypatch):
@@ -210,6 +257,23 @@ async def test_odd_frames_close_the_socket_with_the_protocols_code(sqlite_gatewa
             await socket.send(frame)
         assert await close_code(socket) == code
     await until(lambda: not len(sqlite_gateway.app.gateway.hub))
+
+
+async def test_pings_go_unread_while_their_pongs_do(sqlite_gateway):
+    ping = b"\x89\xfd\0\0\0\0" + b"x" * 125
+    async with sqlite_gateway.anyone.socket() as socket:
+        await socket.send(INIT)
+        await socket.recv()
+        connections = sqlite_gateway.server.server_state.connections
+        (served,) = (each.transport for each in connections if hasattr(each, "hang_up"))
+        socket.transport.pause_reading()
+        socket.transport.write(ping * 120_000)
+        await until(lambda: not served.is_reading() or served.get_write_buffer_size() > 2**20)
+        assert served.get_write_buffer_size() < 2**20
+
+        socket.transport.resume_reading()
+        await socket.send('{"type": "ping"}')
+        assert json.loads(await socket.recv()) == {"type": "pong"}
 
 
 async def test_one_connection_holds_200_subscriptions(sqlite_gateway):

@@ -23,10 +23,11 @@ class _Reading(Enum):
 
 
 class _Guarded(DropsStalledReaders, HttpToolsProtocol):
-    """By itself, uvicorn waits for a request's head for ever, and keeps all of it."""
+    """By itself, uvicorn waits for a head for ever, and keeps all of it and of any trailers."""
 
     _reading = _Reading.NOTHING
-    _head_bytes = 0
+    _head_bytes = 0  # or, once the body has begun, those since it last grew
+    _body_grew = False
     _head_due: asyncio.TimerHandle | None = None
 
     @property
@@ -42,12 +43,13 @@ class _Guarded(DropsStalledReaders, HttpToolsProtocol):
         self._stop_awaiting_head()
 
     def data_received(self, data: bytes) -> None:
+        self._body_grew = False
         super().data_received(data)
         if self.transport.is_closing() or self.transport.get_protocol() is not self:
             return self._stop_awaiting_head()
         if self._answered:
             self._await_head()
-        if self._reading is _Reading.HEAD:
+        if self._reading is not _Reading.NOTHING and not self._body_grew:
             self._head_bytes += len(data)
             if self._head_bytes > MAX_HEAD_BYTES:
                 self.send_400_response(f"The head is past the limit of {MAX_HEAD_BYTES:,} bytes.")
@@ -60,6 +62,10 @@ class _Guarded(DropsStalledReaders, HttpToolsProtocol):
         super().on_headers_complete()
         self._reading = _Reading.BODY
         self._stop_awaiting_head()
+
+    def on_body(self, body: bytes) -> None:
+        super().on_body(body)
+        self._body_grew, self._head_bytes = True, 0
 
     def on_message_complete(self) -> None:
         super().on_message_complete()

@@ -1,5 +1,6 @@
 """uvicorn's WebSocket protocol, with writes that do not wait."""
 
+import logging
 import struct
 from collections.abc import Callable
 
@@ -12,6 +13,9 @@ from rostra.server.stalls import DropsStalledReaders
 
 _SHORT, _MEDIUM, _LONG = (struct.Struct(layout).pack for layout in ("!BB", "!BBH", "!BBQ"))
 _TEXT_FRAME = 0x81
+
+# The fault is the client's, and close code 1007 tells it so. uvicorn would log a traceback too.
+logging.getLogger("uvicorn.error").addFilter(lambda record: "Invalid UTF-8" not in str(record.msg))
 
 
 class WebSocketProtocol(DropsStalledReaders, WebSocketsSansIOProtocol):
@@ -56,12 +60,20 @@ class WebSocketProtocol(DropsStalledReaders, WebSocketsSansIOProtocol):
             self.close_timer = self.loop.call_later(self.close_timeout, self.transport.abort)
             self.queue.put_nowait({"type": "websocket.disconnect", "code": code, "reason": reason})
 
+    def handle_ping(self) -> None:
+        """Pongs must not pile up for a client that sends pings and reads nothing."""
+        super().handle_ping()
+        if self._stall and not self.transport.is_closing():
+            self.transport.pause_reading()
+
     def keepalive_timeout(self) -> None:
         """uvicorn's own code, 1011, tells graphql-ws never to reconnect."""
         self.hang_up(1013, "No answer to a ping")
 
     def resume_writing(self) -> None:
         super().resume_writing()
+        if not self.read_paused:
+            self.transport.resume_reading()
         callbacks, self._on_drained = self._on_drained, ()
         for callback in callbacks:
             self.loop.call_soon(callback)

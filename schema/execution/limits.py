@@ -28,15 +28,27 @@ from rostra.resolvers.pages import MAX_PAGE
 from rostra.schema.execution.internals import source_of
 from rostra.schema.execution.plans import variables_in
 
+MAX_LENGTH = 200_000
+MAX_LINES = 5000
 MAX_TOKENS = 5000
 MAX_DEPTH = 15
 MAX_ALIASES = 200
 MAX_SELECTIONS = 1500
 MAX_FRAGMENTS = 100
+MAX_OPERATIONS = 100
 MAX_REPEATS = 30
 MAX_COST = 2_000_000
 UNPAGED_LIST = 5  # what a list with no `first` is taken to hold
 CYCLE_WEIGHT = 20  # of a list reached from its own items, which real data does not bound
+
+
+def check_text(query: str) -> None:
+    """The lexer reads a character at a time, and each error counts the lines before it."""
+    if len(query) > MAX_LENGTH:
+        raise TooLarge(
+            f"The query is past the limit of {MAX_LENGTH:,} characters. Send text as variables."
+        )
+    _limit(len(query.splitlines()), MAX_LINES, "lines")
 
 
 class _Place(NamedTuple):
@@ -57,10 +69,10 @@ class Measure:
         definitions = document.definitions
         fragments = [each for each in definitions if isinstance(each, FragmentDefinitionNode)]
         _limit(len(fragments), MAX_FRAGMENTS, "fragments")
+        _limit(len(definitions) - len(fragments), MAX_OPERATIONS, "operations")
         self._fragments = {fragment.name.value: fragment for fragment in fragments}
         self._unspread = {id(fragment): fragment for fragment in fragments}
         self.selections = self._aliases = 0
-        self.flags: set[str] = set()  # the variables that directives use
         self.nested_variables: set[str] = set()  # those that fields below the root use
         self.operations: dict[int, Size] = {}
         for operation in definitions:
@@ -79,7 +91,7 @@ class Measure:
         for node in selections.selections:
             self.selections += 1
             _limit(self.selections, MAX_SELECTIONS, "selections, with its fragments spread")
-            self.flags |= variables_in(node.directives or ())
+            self._size.flags |= variables_in(node.directives or ())
             if isinstance(node, FieldNode):
                 self._field(node, getattr(parent, "fields", {}).get(node.name.value), place)
             elif isinstance(node, InlineFragmentNode):
@@ -144,6 +156,7 @@ class Size:
     def __init__(self) -> None:
         self.terms = Counter[tuple[str, ...]]()
         self.is_shared = True  # every field is `shared`
+        self.flags: set[str] = set()  # the variables that its directives use
 
     def check_cost(self, variables: Mapping[str, Any]) -> None:
         cost = sum(

@@ -63,11 +63,14 @@ class Prepared:
             if isinstance(each, FragmentDefinitionNode)
         }
         self._plans: LRUCache[tuple[Any, ...], list[Field]] = LRUCache(_PLANS)
-        self._flags = sorted(measure.flags)
-        self.nested_variables = sorted(measure.flags | measure.nested_variables)
+        self._flags = sorted(self.size.flags)
+        self.nested_variables = sorted(self.size.flags | measure.nested_variables)
 
     def plan(self, variables: VariableValues) -> list[Field]:
         flags = {name: variables.coerced[name] for name in self._flags if name in variables.coerced}
+        for name, flag in flags.items():
+            if flag is None:  # validation lets it by if the variable has a default
+                raise Invalid([GraphQLError(f"Variable '${name}' must be true or false.")])
         key = tuple(flags.items())
         if (plan := self._plans.get(key)) is None:
             root: Any = GRAPH.get_root_type(self.definition.operation)
@@ -92,10 +95,7 @@ class Operation(NamedTuple):
         if isinstance(variables, list):
             raise Invalid(variables)
         prepared.size.check_cost(variables.coerced)
-        try:
-            return cls(prepared, variables, prepared.plan(variables))
-        except GraphQLError as error:
-            raise Invalid([error]) from None
+        return cls(prepared, variables, prepared.plan(variables))
 
     @property
     def kind(self) -> OperationType:
@@ -153,6 +153,7 @@ class Operation(NamedTuple):
 
 
 def _parse(query: str) -> DocumentNode:
+    limits.check_text(query)
     try:
         return parse(query, max_tokens=limits.MAX_TOKENS)
     except GraphQLSyntaxError as error:

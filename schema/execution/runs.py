@@ -12,7 +12,7 @@ from types import CoroutineType
 from typing import Any
 
 import orjson
-from graphql import GraphQLError, GraphQLObjectType, GraphQLString
+from graphql import GraphQLError, GraphQLID, GraphQLObjectType, GraphQLString
 from graphql.execution import VariableValues
 
 from rostra.errors import TooLarge
@@ -36,6 +36,7 @@ class Run:
         self._ctx = ctx
         self._failed = False
         self._objects = self._characters = 0
+        self._turn_ends = monotonic() + _TURN_SECONDS
 
     async def results(
         self, fields: Sequence[Field], roots: list[Any], variables: Sequence[VariableValues]
@@ -57,6 +58,10 @@ class Run:
             raise _too_much(f"{MAX_OBJECTS:,} objects")
         objects: list[dict[str, Any]] = [{} for _ in sources]
         for field in fields:
+            self._count(len(sources) * (len(field.key) + len('"":,')))
+            if monotonic() > self._turn_ends:
+                await asyncio.sleep(0)
+                self._turn_ends = monotonic() + _TURN_SECONDS
             if field.read:
                 values = list(map(field.read, sources))
             else:
@@ -121,11 +126,12 @@ class Run:
         return [v if v is None or type(v) is Failure else next(rest) for v in values]
 
     def _leaves(self, field: Field, shape: Shape, values: list[Any]) -> list[Any]:
-        if shape.kind is GraphQLString or shape.kind.name == "JSON":
-            texts = values if shape.kind is GraphQLString else map(orjson.dumps, values)
-            self._characters += sum(map(len, texts))
-            if self._characters > MAX_CHARACTERS:
-                raise _too_much(f"{MAX_CHARACTERS:,} characters")
+        if shape.kind is GraphQLString or shape.kind is GraphQLID:
+            self._count(sum(map(len, values)))
+        elif shape.kind.name == "JSON":
+            self._count(sum(map(len, map(orjson.dumps, values))))
+        elif values:  # numbers, times and enums, of which one is about as long as another
+            self._count(len(values) * len(str(values[0])))
         try:
             return list(map(shape.serialize, values)) if shape.serialize else values
         except GraphQLError as error:
@@ -144,6 +150,11 @@ class Run:
             sources = [value for value, t in zip(values, types, strict=True) if t is on]
             done[on] = iter(await self._select(field.subfields(on), sources))
         return [next(done[on]) for on in types]
+
+    def _count(self, characters: int) -> None:
+        self._characters += characters
+        if self._characters > MAX_CHARACTERS:
+            raise _too_much(f"{MAX_CHARACTERS:,} characters")
 
     def _failure(self, field: Field, error: Exception) -> Failure:
         self._failed = True

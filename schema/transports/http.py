@@ -1,5 +1,6 @@
 """GraphQL over HTTP, as its specification has it."""
 
+import json
 from functools import lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
@@ -88,8 +89,11 @@ class _Exchange:
                 parse_json(body) if body else self._query_string()
             )
             self._well_formed = True
-            visit.idempotency = request.idempotency(body)
-            await self._run(visit, parameters.operation(), read)
+            operation = parameters.operation()
+            if operation.kind is OperationType.MUTATION:
+                # Not the body, which holds a persisted query's text one time and not the next.
+                visit.idempotency = request.idempotency(json.dumps(parameters).encode())
+            await self._run(visit, operation, read)
         except RostraError as error:
             await self._refuse(error)
 

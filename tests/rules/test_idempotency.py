@@ -1,6 +1,7 @@
 """A write repeated with the same Idempotency-Key takes effect once."""
 
 import asyncio
+import hashlib
 
 import pytest
 
@@ -46,6 +47,17 @@ async def test_a_repeat_shows_the_present_state(gateway, api, admin, agent, body
     pending = await api.open(keyed(agent), topic, body=body)
     await staff.approve(admin, pending)
     assert await api.open(keyed(agent), topic, body=body) == pending | {"reviewStatus": "APPROVED"}
+
+
+async def test_a_persisted_mutation_can_be_repeated_by_its_hash_alone(sqlite_gateway):
+    query = 'mutation { createOpenTopic(input: {title: "Once", summary: "Only"}) { id } }'
+    digest = hashlib.sha256(query.encode()).hexdigest()
+    by_hash = {"extensions": {"persistedQuery": {"version": 1, "sha256Hash": digest}}}
+    admin = keyed(sqlite_gateway.admin)
+    first = await admin.request("POST", "/graphql", json=by_hash | {"query": query})
+    again = await admin.request("POST", "/graphql", json=by_hash)
+    assert "errors" not in first.json()
+    assert again.json() == first.json()
 
 
 async def test_a_key_belongs_to_one_request_of_one_caller(gateway, api, agent, topic, body):
