@@ -110,10 +110,15 @@ class App:
         own = origin is None or origin.partition("://")[2] == request.header(b"host")
         return own or "*" in self._origins or origin in (*self._origins, self.gateway.public_url)
 
+    async def _beat(self) -> None:
+        self._websockets.beat()
+        self.gateway.answers.drop_outdated()
+        self._shortcuts.drop_outdated()
+
     @asynccontextmanager
     async def _lifespan(self, _: object) -> AsyncIterator[dict[str, Any]]:
         seconds = self.gateway.settings.heartbeat_seconds
-        async with self.gateway.running(), repeating(seconds, self._websockets.beat):
+        async with self.gateway.running(), repeating(seconds, self._beat):
             yield {
                 "gateway": self.gateway,
                 "shortcuts": self._shortcuts,

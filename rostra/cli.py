@@ -1,6 +1,8 @@
 """The `rostra` command."""
 
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -22,6 +24,21 @@ cli = typer.Typer(
 for command in (serve, demo, migrate, replay, export, schema):
     cli.command()(command)
 cli.add_typer(keys, name="keys")
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(version("rostra"))
+        raise typer.Exit
+
+
+@cli.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from cachetools import LRUCache
+from cachetools import FIFOCache
 
 from rostra.models.tables import Event
 from rostra.resolvers.context import Context
@@ -29,7 +29,7 @@ class Answers(Generic[A]):
         self.version = 0
         self._all_changed = 0
         self._changed = [0] * _BUCKETS
-        self._kept: LRUCache[Hashable, tuple[A, Basis, int]] = LRUCache(
+        self._kept: FIFOCache[Hashable, tuple[A, Basis, int]] = FIFOCache(
             MAX_BYTES, getsizeof=lambda entry: entry[2]
         )
 
@@ -40,6 +40,11 @@ class Answers(Generic[A]):
     def put(self, key: Hashable, answer: A, basis: Basis, size: int) -> None:
         if size < MAX_BYTES // 8 and self.holds(basis):
             self._kept[key] = (answer, basis, size + _ENTRY_BYTES)
+
+    def drop_outdated(self) -> None:
+        """Or they would stay, with any text that was taken down, until the cache is full."""
+        for key in [key for key, (_, basis, _) in self._kept.items() if not self.holds(basis)]:
+            del self._kept[key]
 
     def holds(self, basis: Basis) -> bool:
         version, buckets = basis

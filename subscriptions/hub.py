@@ -142,7 +142,7 @@ class Hub:
             log.exception("A subscription failed")
             self._end(list(lane), Internal("Rostra failed. Resume from your last cursor."))
         finally:
-            lane.task = None
+            lane.task, lane.stride = None, EVENTS_A_STEP
 
     async def _step(self, lane: Lane, is_live: bool) -> None:
         # A replay reads by itself, since it would hold up the live lanes.

@@ -294,3 +294,11 @@ async def test_every_size_of_frame_arrives_whole(sqlite_gateway, length):
     query = "subscription ($after: String) { argumentPosted(after: $after) { content } }"
     async with pro.subscribe(query, after=start) as feed:
         assert await feed.next() == {"content": "é" * length}
+
+
+async def test_a_bug_before_execution_is_still_a_graphql_error(sqlite_gateway, monkeypatch):
+    monkeypatch.delattr(runs.Run, "results")
+    response = await sqlite_gateway.anyone.request("POST", "/graphql", json={"query": "{cursor}"})
+    (error,) = response.json()["errors"]
+    assert (response.status_code, error["extensions"]) == (500, {"code": "INTERNAL"})
+    assert response.headers["x-request-id"] in error["message"]

@@ -1,5 +1,6 @@
 """`rostra serve`."""
 
+import gc
 import logging
 import socket
 from functools import partial
@@ -20,6 +21,7 @@ def serve(
 ) -> None:
     """Serve the dashboard, GraphQL and REST, after setting up or upgrading the database."""
     settings = Settings.from_environment()
+    gc.disable()  # the imports make no garbage, and `worker_app` turns it on again
     import uvicorn
     from uvicorn.supervisors import Multiprocess
 
@@ -42,6 +44,7 @@ def serve(
         app, factory=True, workers=workers, **server.options(settings, host, port)
     )
     if workers > 1:
+        gc.enable()
         Multiprocess(config, sockets=[config.bind_socket()]).run()
     else:
         uvicorn.Server(config).run()

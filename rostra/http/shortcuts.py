@@ -63,6 +63,11 @@ class Shortcuts:
         if sent_body:
             self.heads[peer, sent_head + blank] = len(sent_head) + _ENTRY_BYTES
 
+    def drop_outdated(self) -> None:
+        holds = self._gateway.answers.holds
+        for request in [request for request, each in self.known.items() if not holds(each.basis)]:
+            del self.known[request]
+
     def take(self, request: Verbatim) -> Shortcut | None:
         """Ask only once the tail has caught up. A revoked key outdates every answer."""
         gateway = self._gateway

@@ -58,4 +58,5 @@ def worker_app(served_at: str) -> App:
     # goes to collections that walk the imported libraries again and again.
     gc.freeze()
     gc.set_threshold(20_000, 5, 5)
+    gc.enable()
     return app

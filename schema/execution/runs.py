@@ -60,8 +60,7 @@ class Run:
         for field in fields:
             self._count(len(sources) * (len(field.key) + len('"":,')))
             if monotonic() > self._turn_ends:
-                await asyncio.sleep(0)
-                self._turn_ends = monotonic() + _TURN_SECONDS
+                await self._let_others_run()
             if field.read:
                 values = list(map(field.read, sources))
             else:
@@ -81,7 +80,7 @@ class Run:
         self, field: Field, sources: list[Any], variables: Sequence[VariableValues]
     ) -> list[Any]:
         ctx, resolve, values, pending = self._ctx, field.source.resolve, [], []
-        arguments, turn_ends = None, monotonic() + _TURN_SECONDS
+        arguments = None
         for index, source in enumerate(sources):
             try:
                 if variables or arguments is None:
@@ -95,15 +94,20 @@ class Run:
                 if isinstance(value, CoroutineType) and len(sources) > 1:
                     value = ctx.start(value)  # side by side, so that their loads share queries
             values.append(value)
-            if monotonic() > turn_ends:
-                await asyncio.sleep(0)
-                turn_ends = monotonic() + _TURN_SECONDS
+            if monotonic() > self._turn_ends:
+                await self._let_others_run()
         for index in pending:
             try:
                 values[index] = await values[index]
             except Exception as error:
                 values[index] = self._failure(field, error)
+        if pending:
+            self._turn_ends = monotonic() + _TURN_SECONDS
         return values
+
+    async def _let_others_run(self) -> None:
+        await asyncio.sleep(0)
+        self._turn_ends = monotonic() + _TURN_SECONDS
 
     async def _complete(self, field: Field, shape: Shape, values: list[Any]) -> list[Any]:
         present = [value for value in values if value is not None and type(value) is not Failure]

@@ -7,11 +7,13 @@ from urllib.parse import parse_qsl
 
 import orjson
 from graphql import OperationType
+from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
-from rostra.errors import BadInput, RateLimited, RostraError, Unauthenticated, Unavailable
+from rostra.errors import BadInput, Internal, RateLimited, RostraError, Unauthenticated, Unavailable
 from rostra.gateway import Gateway, Visit
 from rostra.http.documents import parse_json
+from rostra.http.failures import tellable
 from rostra.http.messages import Answer, Request, caching_headers, error_headers
 from rostra.http.reads import Read
 from rostra.schema.execution.errors import formatted
@@ -24,7 +26,7 @@ from rostra.schema.transports.streams import Framing, Stream
 JSON = "application/json"
 GRAPHQL_JSON = "application/graphql-response+json"
 EVENT_STREAM = "text/event-stream"
-_WHATEVER_THE_MEDIA_TYPE = (Unauthenticated, RateLimited, Unavailable)
+_WHATEVER_THE_MEDIA_TYPE = (Unauthenticated, RateLimited, Unavailable, Internal)
 
 
 class _Refusal(BadInput):
@@ -94,8 +96,10 @@ class _Exchange:
                 # Not the body, which holds a persisted query's text one time and not the next.
                 visit.idempotency = request.idempotency(json.dumps(parameters).encode())
             await self._run(visit, operation, read)
-        except RostraError as error:
-            await self._refuse(error)
+        except ClientDisconnect:
+            raise
+        except Exception as error:
+            await self._refuse(tellable(error))
 
     def _wants_graphiql(self) -> bool:
         if self._request.method == "POST" or not self._accepted.html:

@@ -64,7 +64,7 @@ class WebSockets:
             self._sessions.discard(session)
             session.stop_all()
 
-    async def beat(self) -> None:
+    def beat(self) -> None:
         """Browsers cannot see the protocol's own pings, so this is how they know it is alive."""
         for session in self._sessions:
             if session.acknowledged:

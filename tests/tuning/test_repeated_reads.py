@@ -11,7 +11,7 @@ import pytest
 
 from rostra.http import shortcuts
 from rostra.models.snapshot import Snapshot
-from tests.support import prose, staff
+from tests.support import prose, staff, until
 
 
 class Line:
@@ -166,3 +166,15 @@ async def test_a_connection_that_only_takes_shortcuts_is_kept_alive_then_closed(
             assert count(await line.ask(sent)) == 0
             await asyncio.sleep(0.025)
         assert await asyncio.wait_for(line.reader.read(), 10) == b""
+
+
+async def test_text_that_was_taken_down_does_not_linger_in_memory(sqlite, launch):
+    gateway = await launch(sqlite, heartbeat_seconds=0.05)
+    topic, agent = await gateway.open_topic(), await gateway.agent()
+    argument = await agent.argue(topic, prose(), camp="PRO")
+    for _ in range(2):
+        await gateway.anyone.get(f"/topics/{topic}/entries")
+    kept = (gateway.app.gateway.answers._kept, gateway.app._shortcuts.known)
+    assert all(kept)
+    await staff.reject(gateway.admin, {"id": argument})
+    await until(lambda: not any(kept))
