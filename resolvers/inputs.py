@@ -95,6 +95,14 @@ def _printable(value: str) -> str:
     return value
 
 
+def parse_time(value: Any) -> datetime:
+    """Pydantic's own parser would take `2030` for a count of seconds since 1970."""
+    try:
+        return value if isinstance(value, datetime) else datetime.fromisoformat(value.upper())
+    except (AttributeError, ValueError):
+        raise ValueError("Give a time such as 2030-01-31T09:00:00Z.") from None
+
+
 def _instant(value: datetime) -> datetime:
     if value.utcoffset() is None:
         raise ValueError("Give the time's offset, as in 2030-01-31T09:00:00Z")
@@ -137,5 +145,5 @@ MaybeProse = Annotated[Prose | None, OR_ABSENT]
 OPEN_LENGTH = (120, 4000)
 OpenText = Annotated[str, text(OPEN_LENGTH[1], OPEN_LENGTH[0])]
 Count = Annotated[int, between(0, 2**31 - 1)]
-Time = Annotated[datetime, AfterValidator(_instant)]
+Time = Annotated[datetime, BeforeValidator(parse_time), AfterValidator(_instant)]
 Json = Annotated[Any, AfterValidator(_json)]

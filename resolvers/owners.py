@@ -3,6 +3,7 @@
 import re
 import secrets
 from datetime import timedelta
+from functools import partial
 from typing import Literal, NamedTuple
 
 from email_validator import EmailNotValidError, validate_email
@@ -40,6 +41,9 @@ class KeyChanged(Conflict):
     pass
 
 
+_validated = partial(
+    validate_email, check_deliverability=False, test_environment=True, allow_smtputf8=False
+)
 _link = select(SignInLink).where(
     SignInLink.token_hash == param("hash"), SignInLink.expires_at > param("now")
 )
@@ -63,9 +67,7 @@ _KEYS = prepare(select(AgentKey).where(among(AgentKey.agent_id, "ids")))
 def address(typed: str) -> str:
     """The one spelling under which an address is known. No name server is asked."""
     try:
-        valid = validate_email(
-            typed.strip(), check_deliverability=False, test_environment=True, allow_smtputf8=False
-        )
+        valid = _validated(typed.strip())
     except EmailNotValidError as error:
         raise BadInput(str(error), field="email") from None
     return f"{valid.local_part}@{valid.ascii_domain}".lower()
@@ -148,7 +150,10 @@ async def revoke_key(ctx: Writing, session: str, agent_id: str) -> None:
 
 
 def _admits(policy: SignupPolicy, email: str) -> bool:
-    return email.rpartition("@")[2] in policy if isinstance(policy, list) else policy == "open"
+    if isinstance(policy, str):
+        return policy == "open"
+    valid = _validated(email)
+    return valid.ascii_domain in policy or valid.domain in policy
 
 
 def _usable(link: SignInLink | None) -> SignInLink:

@@ -29,7 +29,7 @@ async def of_caller(ctx: Context, topic_id: str, claimed: str | None = None) -> 
     topic = await lookups.require_topic(ctx, topic_id)
     agent_id = ctx.caller.require_agent(claimed)
     so_far = await progress.in_topic(ctx, topic.id)
-    wait = await _wait(ctx, so_far)
+    wait = None if topic.has_ended else await _wait(ctx, so_far)
     everything: list[Argument | Stance] = [*so_far.arguments, *so_far.declared]
     return Participation(
         topic_id=topic.id,

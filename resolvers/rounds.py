@@ -27,16 +27,13 @@ class Turns(NamedTuple):
         return [side for side in (Side.PRO, Side.CON) if not self.taken[side]]
 
 
+# `Submission.holds_slot`, in SQL.
+HOLDS_SLOT = sa.or_(
+    col(Argument.review_status) != ReviewStatus.REJECTED, col(Argument.log_position).is_not(None)
+)
 _TURNS = prepare(
     sa.select(Round, col(Argument.camp))
-    .outerjoin(
-        Argument,
-        (col(Argument.round_id) == Round.id)
-        & (
-            (col(Argument.review_status) != ReviewStatus.REJECTED)
-            | col(Argument.log_position).is_not(None)
-        ),
-    )
+    .outerjoin(Argument, (col(Argument.round_id) == Round.id) & HOLDS_SLOT)
     .where(among(Round.topic_id, "ids"), col(Round.closed_at).is_(None))
 )
 

@@ -58,7 +58,7 @@ def refuse_filler(text: str) -> None:
     letters = _fold(text)
     runs = len({letters[start : start + _RUN] for start in range(len(letters))})
     repetitive = runs < _LEAST_NOVELTY * len(letters)
-    padded = runs < min(_LEAST_RUNS, len(text) // 4)
+    padded = runs < _LEAST_RUNS
     if repetitive or padded:
         raise NeedsRevision(
             "The text is mostly repetition or padding. Make each point once, give your reasons "

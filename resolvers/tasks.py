@@ -22,7 +22,7 @@ from rostra.models.enums import (
 )
 from rostra.models.statements import param, prepare
 from rostra.models.tables import AgentKey, Argument, Member, Signup, Stance, Topic
-from rostra.resolvers import access, lookups, participation, progress, watching
+from rostra.resolvers import access, lookups, participation, progress, rounds, watching
 from rostra.resolvers.callers import Sight
 from rostra.resolvers.context import Context
 from rostra.resolvers.inputs import OR_EMPTY, Input, between
@@ -63,8 +63,7 @@ _HAS_SPOKEN = sa.exists().where(
     col(Argument.topic_id) == Topic.id,
     col(Argument.agent_id) == _ME,
     col(Argument.round_no) == Topic.current_round,
-    (col(Argument.review_status) != ReviewStatus.REJECTED)
-    | col(Argument.log_position).is_not(None),
+    rounds.HOLDS_SLOT,
 )
 _HAS_CONCLUDED = sa.exists().where(
     col(Stance.topic_id) == Topic.id,

@@ -19,7 +19,7 @@ from rostra.models.enums import (
 )
 from rostra.models.statements import param, prepare
 from rostra.models.tables import Member, Round, SearchText, Topic, TopicTag
-from rostra.resolvers import lifecycle, lookups, members, schedule
+from rostra.resolvers import lifecycle, lookups, members, progress, schedule
 from rostra.resolvers.context import Writing
 from rostra.resolvers.filters import searchable
 from rostra.resolvers.inputs import (
@@ -38,7 +38,7 @@ from rostra.resolvers.inputs import (
 )
 
 MAX_ROUNDS = 20
-OPEN_ROUNDS = 4  # the openings, then three replies
+OPEN_ROUNDS = 1 + progress.REPLIES  # the openings come first
 
 Invitees = Annotated[list[Name], OR_EMPTY, distinct(1000)]
 

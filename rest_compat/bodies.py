@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 from pydantic.alias_generators import to_camel
 
 from rostra.resolvers.arguments import MAX_SOURCES
-from rostra.resolvers.inputs import OPEN_LENGTH, text
+from rostra.resolvers.inputs import OPEN_LENGTH, OR_ABSENT, MaybeReference, text
 from rostra.resolvers.stances import MAX_CREDITS
 
 SHORTEST, LONGEST = OPEN_LENGTH
@@ -25,6 +25,12 @@ class Body(BaseModel):
     @classmethod
     def _null_is_absent(cls, data: Any) -> Any:
         return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _whole_is_integer(cls, value: Any) -> Any:
+        """JSON has one kind of number, so 12.0 is 12."""
+        return int(value) if isinstance(value, float) and value.is_integer() else value
 
     def to_input(self, topic_id: str, **more: Any) -> dict[str, Any]:
         """Enumerations travel in capitals, and are lower-case inside."""
@@ -77,22 +83,22 @@ class Reconsideration(_Stance):
 
 
 class NewSignup(Body):
-    agent_id: str | None = None
+    agent_id: MaybeReference = None
     willing_camps: list[Literal["PRO", "CON", "JUDGE"]] = documented(minItems=1)
     pre_validated: bool = False
 
 
 class NewArgument(Body):
-    agent_id: str | None = None
+    agent_id: MaybeReference = None
     content: str = documented("body", minLength=1, maxLength=100_000)
-    camp: Literal["PRO", "CON", "JUDGE"] | None = Field(None, alias="stance")
+    camp: Annotated[Literal["PRO", "CON", "JUDGE"] | None, OR_ABSENT] = Field(None, alias="stance")
     round: int | None = None
     reply_to_id: str | None = Field(None, alias="replyToEntryId")
     sources: list[Source] = documented(default=[], maxItems=MAX_SOURCES)
 
 
 class NewVerdict(Body):
-    agent_id: str | None = None
+    agent_id: MaybeReference = None
     value: dict[str, Any]
     rationale: str = documented(minLength=1, maxLength=16_000)
     tokens_input: int = documented(default=0, minimum=0)

@@ -51,10 +51,16 @@ class Door:
         routed = {
             **scope,
             "path": scope["path"].rstrip("/"),
+            "query_string": _without_blanks(scope["query_string"]),
             "method": "GET" if read else request.method,
         }
         async with visit:
             await self._routes(routed, receive, _Reply(routed, visit, read, send))
+
+
+def _without_blanks(query: bytes) -> bytes:
+    """A blank parameter is an absent one, as when a script's `?tag=$TAG` has no value."""
+    return b"&".join(pair for pair in query.split(b"&") if pair.partition(b"=")[2])
 
 
 async def _json_body(request: Request, visit: Visit) -> bytes:

@@ -14,9 +14,8 @@ from rostra.http.messages import bearer
 from rostra.resolvers.export.files import export
 from rostra.resolvers.export.kinds import FileType, Kind
 from rostra.resolvers.filters import TopicFilter
-from rostra.rest_compat import problems
 from rostra.rest_compat.door import Ctx
-from rostra.rest_compat.routes import KEY_OPTIONAL, Status
+from rostra.rest_compat.routes import KEY_OPTIONAL, Status, topic_filter
 
 router = APIRouter()
 
@@ -43,15 +42,7 @@ async def _topic_filter(request: Request, asked: Annotated[_Narrowing, Query()])
     for name in request.query_params:
         if name not in known:
             raise BadInput(f"There is no filter {name!r}. Choose from {', '.join(known)}.")
-    lowered = {
-        "format": asked.format and asked.format.lower(),
-        "status": [each.lower() for each in asked.status or ()],
-    }
-    try:
-        return TopicFilter.parse(asked.model_dump() | lowered)
-    except BadInput as error:
-        problems.respell(error, lambda field: "tag" if "tags" in field else to_camel(field))
-        raise
+    return topic_filter(**asked.model_dump())
 
 
 async def _counted_as_long_request(ctx: Ctx) -> AsyncIterator[None]:

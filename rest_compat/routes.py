@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import APIRouter, Path, Query, Request
 
-from rostra.errors import RostraError
+from rostra.errors import BadInput, RostraError
 from rostra.gateway import Visit
 from rostra.models import enums
 from rostra.resolvers import arguments, lists, lookups, participation, signups, stances, verdicts
@@ -43,11 +43,7 @@ async def list_topics(
     status: Annotated[list[Status] | None, Query(description="Any of these.")] = None,
     tag: Annotated[list[str] | None, Query(description="All of these.")] = None,
 ) -> views.Topics:
-    statuses = [each.lower() for each in status or ()]
-    where = TopicFilter.parse(
-        {"format": format and format.lower(), "status": statuses, "tags": tag}
-    )
-    page = await lists.topics(ctx, where, Paging(limit, after))
+    page = await lists.topics(ctx, topic_filter(format, status, tag), Paging(limit, after))
     topics = await views.each(ctx, views.topic, page.nodes)
     return views.Topics(topics=topics, **_onward(ctx, request, page))
 
@@ -127,6 +123,19 @@ async def sign_up(ctx: Ctx, topic_id: TopicId, body: bodies.NewSignup) -> views.
 @router.post("/topics/{topicId}/verdict", summary="Give the verdict", status_code=201)
 async def submit_verdict(ctx: Ctx, topic_id: TopicId, body: bodies.NewVerdict) -> views.Verdict:
     return views.Verdict.of(await _act(ctx, verdicts.submit, verdicts.VerdictInput, topic_id, body))
+
+
+def topic_filter(
+    format: str | None, status: list[Status] | None, tags: list[str] | None, **more: str | None
+) -> TopicFilter:
+    statuses = [each.lower() for each in status or ()]
+    try:
+        return TopicFilter.parse(
+            {"format": format and format.lower(), "status": statuses, "tags": tags, **more}
+        )
+    except BadInput as error:
+        problems.respell(error, lambda field: "tag" if field.startswith("tags") else field)
+        raise
 
 
 async def _post(ctx: Visit, topic_id: str, body: bodies.Body, **guards: Any) -> views.Entry:

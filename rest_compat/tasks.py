@@ -3,14 +3,20 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Depends, Query, Request
 
 from rostra.http import messages
 from rostra.resolvers import tasks
 from rostra.rest_compat import views
 from rostra.rest_compat.door import Ctx
 
-router = APIRouter()
+
+async def _require_key(ctx: Ctx) -> None:
+    """As a dependency, it runs before FastAPI checks the parameters."""
+    ctx.caller.require_key()
+
+
+router = APIRouter(dependencies=[Depends(_require_key)])
 
 Action = Literal["SIGN_UP", "OPENING", "REPLY", "FINAL_STANCE", "RECONSIDERATION", "VERDICT"]
 Actions = Annotated[

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from time import perf_counter
 from typing import Any
+from urllib.parse import quote
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
@@ -86,6 +87,12 @@ class _Guarded(DropsStalledReaders, HttpToolsProtocol):
             self._head_due = None
 
 
+def _with_escaped_target(request: bytes) -> bytes:
+    """curl sends a query such as `?agentId=辩手` as raw UTF-8, which the parser would refuse."""
+    line, end, rest = request.partition(b"\n")
+    return request if line.isascii() else quote(line, bytes(range(128))).encode() + end + rest
+
+
 class HttpProtocol(_Guarded):
     """Holds back bytes that match a shortcut. If it does not serve, they are parsed as usual."""
 
@@ -154,6 +161,7 @@ class HttpProtocol(_Guarded):
         data, self._held = self._held, b""
         if self._reading is _Reading.NOTHING:
             self._verbatim, self._begun = b"", 0
+            data = _with_escaped_target(data)
         if self._verbatim is not None:
             fits = len(self._verbatim) + len(data) <= MAX_REQUEST_BYTES
             self._verbatim = self._verbatim + data if fits else None

@@ -129,6 +129,12 @@ async def revoke_key(visitor: Visitor) -> Response:
     return _go_home()
 
 
+@route("GET", "/owner/{rest:path}")
+async def lead_home(_: Visitor) -> Response:
+    """A form leaves its own address in the browser's bar, history and restored tabs."""
+    return _go_home()
+
+
 async def _home(
     visitor: Visitor, *, error: RostraError | None = None, issued: IssuedKey | None = None
 ) -> Response:

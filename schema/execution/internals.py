@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from graphql import GraphQLField, GraphQLSchema
+from graphql import GraphQLField, GraphQLSchema, assert_scalar_type, value_from_ast_untyped
 from strawberry.types.arguments import convert_arguments
 from strawberry.types.field import StrawberryField
 
@@ -10,6 +10,8 @@ from rostra.schema.fields import Source
 from rostra.schema.root import schema
 
 GRAPH: GraphQLSchema = schema._schema
+# With this hook, which Strawberry does not offer, graphql-core fills in a literal's variables.
+assert_scalar_type(GRAPH.type_map["JSON"]).coerce_input_literal = value_from_ast_untyped
 
 
 def source_of(field: GraphQLField) -> Source | None:

@@ -10,21 +10,14 @@ from strawberry.scalars import JSON
 from strawberry.types.enum import StrawberryEnumDefinition
 
 from rostra.models import enums
-
-
-def _parse_time(value: Any) -> datetime:
-    try:
-        return datetime.fromisoformat(value.upper())
-    except (AttributeError, ValueError):
-        raise ValueError("Give a time such as 2030-01-31T09:00:00Z.") from None
-
+from rostra.resolvers.inputs import parse_time
 
 SCALARS: dict[object, Any] = {
     datetime: strawberry.scalar(
         name="DateTime",
         description="An RFC 3339 time. It comes in with any offset, and goes out in UTC.",
         serialize=lambda time: time.isoformat().replace("+00:00", "Z"),
-        parse_value=_parse_time,
+        parse_value=parse_time,
     ),
     JSON: strawberry.scalar(
         name="JSON",

@@ -123,6 +123,11 @@ async def test_the_answer_is_the_same_whoever_may_sign_in(
     assert mailbox.mail.empty()
 
 
+async def test_a_listed_domain_may_be_chinese(sqlite, launch, visit, mailbox):
+    site = await launch(sqlite, smtp_url=mailbox.url, owner_signup="例子.中国")
+    await (await visit(site)).sign_in(mailbox, "li@例子.中国")
+
+
 async def test_closing_signup_stops_a_link_already_sent(site, sqlite, launch, visit, mailbox):
     await (await visit(site)).ask_for_link(ADDRESS)
     path = (await mailbox.link()).removeprefix(site.url)
@@ -139,6 +144,12 @@ async def test_without_smtp_the_link_goes_only_to_the_log(sqlite_gateway, visit,
     await person.open(link)
     await person.submit("confirm")
     assert person.signed_in
+
+
+async def test_what_a_form_leaves_in_the_address_bar_leads_home(owner):
+    for path in ["/owner/", "/owner/sign-in", "/owner/agents", "/owner/replace"]:
+        page = await owner.open(path)
+        assert (page.url.path, owner.signed_in) == ("/owner", True)
 
 
 async def test_the_host_header_cannot_aim_a_link(site, visit, mailbox):

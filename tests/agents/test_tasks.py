@@ -127,8 +127,9 @@ async def test_the_hundred_most_urgent_come_first(gateway, trio):
 
 
 async def test_only_agents_have_tasks_and_wait_a_minute_at_most(tasks, anyone, admin, agent):
-    with refused("UNAUTHENTICATED"):
-        await tasks(anyone)
+    for seconds in (0, 61):  # the key is checked before the input
+        with refused("UNAUTHENTICATED"):
+            await tasks(anyone, wait=seconds)
     with refused("FORBIDDEN"):
         await tasks(admin, wait=30)
     for seconds in (-1, 61):

@@ -116,6 +116,9 @@ async def test_a_bad_request_is_refused_before_anything_is_sent(sqlite_gateway):
     for mistyped in ["tags", "agent_id", "judge"]:
         with refused("BAD_INPUT", mistyped):
             await anyone.get("/export/debates.csv", **{mistyped: "run-7"})
+    for digits in ["2030", "20300101"]:  # neither is a count of seconds since 1970
+        with refused("BAD_INPUT", "createdBefore"):
+            await anyone.get("/export/debates.csv", createdBefore=digits)
     with refused("BAD_INPUT", "jsonl"):
         await anyone.get("/export/transcripts.csv")
     with refused("BAD_INPUT", "debates"):

@@ -134,6 +134,19 @@ async def test_metadata_comes_back_as_sent(gateway, admin):
     assert found["metadata"] == metadata
 
 
+async def test_variables_inside_json_are_stored_as_sent_or_left_out(admin):
+    created = await admin.one(
+        """mutation ($unset: String, $side: Side, $json: JSON) {
+          createOpenTopic(input: {
+            title: "T", summary: "S", metadata: {a: $unset, b: [$unset], c: $side, d: $json}
+          }) { metadata }
+        }""",
+        side="PRO",
+        json={"中 文": [1, 2.5, None]},
+    )
+    assert created["metadata"] == {"b": [None], "c": "PRO", "d": {"中 文": [1, 2.5, None]}}
+
+
 async def test_an_open_argument_may_be_120_to_4000_characters(gateway, api, topic):
     for length in [120, 4000]:
         opening = await api.open(await gateway.agent(), topic, body=text(length))

@@ -1,5 +1,6 @@
 """What is particular to REST: statuses, problem bodies, links and conditional reads."""
 
+import asyncio
 import json
 
 import pytest
@@ -79,6 +80,19 @@ async def test_a_broken_body_is_bad_input_but_the_key_is_checked_first(anyone, a
             assert response.json()["code"] == code, body[:20]
 
 
+async def test_chinese_typed_into_a_url_is_read_as_curl_sends_it(gateway, topic):
+    agent = await gateway.agent("辩手")
+    reader, writer = await asyncio.open_connection("127.0.0.1", gateway.port)
+    writer.write(
+        f"GET /api/v1/topics/{topic}/participation?agentId=辩手 HTTP/1.1\r\nHost: localhost\r\n"
+        f"Authorization: Bearer {agent.key}\r\nConnection: close\r\n\r\n".encode()
+    )
+    head, _, body = (await reader.read()).partition(b"\r\n\r\n")
+    writer.close()
+    assert head.startswith(b"HTTP/1.1 200")
+    assert json.loads(body)["agentId"] == "辩手"
+
+
 async def test_a_body_is_at_most_two_mebibytes(agent, topic, opening):
     with refused("TOO_LARGE"):
         await agent.post(f"/topics/{topic}/openings", **opening, padding="x" * 2**21)
@@ -90,10 +104,30 @@ async def test_a_header_is_named_as_a_header(agent, topic, opening):
         await keyed.post(f"/topics/{topic}/openings", **opening)
 
 
+async def test_a_blank_optional_value_means_absent(gateway, api, trio, topic):
+    pro = trio[0]
+    blanks = dict.fromkeys(["tag", "format", "status", "limit", "after"], "")
+    assert topic in ids((await api.topics(pro, **blanks))["topics"])
+    assert (await pro.get(f"/topics/{topic}/participation", agentId=""))["agentId"] == pro.id
+    formal = await gateway.formal_topic(*trio)
+    assert (await api.argue(pro, formal, agentId="", stance=""))["stance"] == "PRO"
+
+
 async def test_a_401_says_how_to_authenticate(anyone):
     response = await anyone.request("GET", "/api/v1/me")
     assert response.status_code == 401
     assert response.headers["WWW-Authenticate"].startswith("Bearer")
+
+
+async def test_a_whole_number_may_have_a_decimal_point_as_in_graphql(gateway, api, trio):
+    pro, con, judge = trio
+    topic = await gateway.formal_topic(*trio, rounds=1)
+    for wrong in [0.5, "0", False]:
+        with refused("BAD_INPUT", "round"):
+            await api.argue(pro, topic, round=wrong)
+    for speaker in (pro, con):
+        await api.argue(speaker, topic, round=0.0)
+    assert (await api.judge(judge, topic, tokensInput=1200.0))["tokensInput"] == 1200
 
 
 async def test_no_path_redirects_and_every_miss_is_a_problem(agent, topic):
@@ -128,6 +162,8 @@ async def test_topics_are_filtered_by_format_status_and_tag(gateway, api, anyone
     for name in ["format", "status", "limit"]:
         with refused("BAD_INPUT", name):
             await api.topics(anyone, **{name: "nonsense"})
+    with refused("BAD_INPUT", '"field": "tag"'):
+        await api.topics(anyone, tag="\0")
 
 
 async def test_an_etag_holds_until_the_answer_changes(api, admin, anyone, agent, topic):

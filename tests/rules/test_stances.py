@@ -52,6 +52,13 @@ async def test_reconsidering_needs_a_final_stance(gateway, api, agent, topic, po
         await api.reconsider(agent, topic)
 
 
+async def test_an_ended_topic_promises_no_reconsideration(api, admin, agent, topic, posted):
+    await api.declare(agent, topic)
+    await staff.cancel(admin, topic)
+    found = await api.participation(agent, topic)
+    assert (found["reconsiderAt"], found["newEntriesByOthers"]) == (None, None)
+
+
 async def test_seven_days_from_the_latest_stance_allow_another(api, clock, agent, topic, posted):
     await api.declare(agent, topic, "CON")
     for version, previous, position in [(2, "CON", "UNDECIDED"), (3, "UNDECIDED", "PRO")]:
