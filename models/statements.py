@@ -112,7 +112,7 @@ def _plan_rows(select: sa.Select[Any], *, packed: bool) -> tuple[sa.Select[Any],
     """Spells out a select's columns, and says how to turn a raw row into its values.
 
     aiomysql parses each column's description in Python, so `packed` fetches a whole table row
-    as one JSON array.
+    as one JSON array, in the bytes that orjson wants.
     """
     columns: list[Any] = []
     readers: list[tuple[int | slice, Decoder | None]] = []
@@ -122,7 +122,8 @@ def _plan_rows(select: sa.Select[Any], *, packed: bool) -> tuple[sa.Select[Any],
             columns.append(item)
             readers.append((start, _decoder(item.type)))
         elif packed:
-            columns.append(sa.func.json_array(*item.__table__.columns))  # type: ignore[attr-defined]
+            array = sa.func.json_array(*item.__table__.columns)  # type: ignore[attr-defined]
+            columns.append(sa.cast(array, sa.LargeBinary))
             readers.append((start, _row_builder(item, orjson.loads)))
         else:
             columns.extend(item.__table__.columns)  # type: ignore[attr-defined]

@@ -84,8 +84,9 @@ class Listing(Generic[R]):
     def __init__(self, model: type[R], *where: Condition, by: Any = None) -> None:
         """`by` is a copy of the rows' position, in another table whose index suits the list."""
         self._of_agents = model is Agent
-        self._key = "id" if self._of_agents else "log_position"
-        key = model.__table__.c[self._key] if by is None else by
+        name = "id" if self._of_agents else "log_position"
+        self._key = attrgetter(name)
+        key = model.__table__.c[name] if by is None else by
         # `slot` tells apart the rows of the several lists that one query reads.
         rows = sa.select(param("slot"), model).where(*where).limit(param("limit"))
         self._rows = {
@@ -133,7 +134,7 @@ class Listing(Generic[R]):
         return found
 
     def _page(self, rows: list[R], paging: Paging, values: Values) -> Page[R]:
-        rows.sort(key=attrgetter(self._key), reverse=paging.order is Order.NEWEST)
+        rows.sort(key=self._key, reverse=paging.order is Order.NEWEST)
         more = len(rows) > paging.first
         return Page(rows[: paging.first], more, lambda ctx: ctx.load(self._counts, values))
 

@@ -37,11 +37,10 @@ Serving = AbstractAsyncContextManager[Server]
 class Contender:
     serve: Callable[[], Serving]
     serve_with_cache: Callable[[], Serving]
-    always_caches: bool = False
 
 
 def rostra(deployed: Deployment) -> Contender:
-    return Contender(deployed.serve, deployed.serve, always_caches=True)
+    return Contender(deployed.serve, deployed.serve)
 
 
 def mercurius(deployed: Deployment) -> Contender:

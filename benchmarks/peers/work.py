@@ -99,7 +99,7 @@ class RepeatedRead(Work):
             await read_for(self.sized(3))
             # The cache is as warm as it can be, and the very next read must show the last post.
             await debate.post()
-            await _read(server.anyone, debate)
+            await _read(server.anyone, debate, afresh=False)
             for _ in range(self.runs):
                 with server.meter() as meter:
                     meter.done = await read_for(self.sized(2))
@@ -124,31 +124,21 @@ class FirstRead(Work):
             await debate.play()
             return debate
 
-        self.for_warming = await each(played, range(self.sized(100)))
         self.debates = await each(played, range(self.sized(600)))
 
     async def measure(self, contender: Contender) -> AsyncGenerator[Meter, None]:
-        if contender.always_caches:
-            # Each run gets a new process, which reads each debate once.
+        async with contender.serve() as server:
+            await self._read_for(self.sized(5), server)
             for _ in range(self.runs):
-                async with contender.serve() as server:
-                    await self._read_for(0, server, self.for_warming)
-                    result = await self._read_for(0, server, self.debates)
-                yield result
-        else:
-            # With no cache every read is a first one, and one process keeps what its JIT learnt.
-            async with contender.serve() as server:
-                await self._read_for(self.sized(5), server, self.for_warming)
-                for _ in range(self.runs):
-                    yield await self._read_for(self.sized(1), server, self.debates)
+                yield await self._read_for(self.sized(2), server)
 
-    async def _read_for(self, seconds: int, server: Server, debates: list[Debate]) -> Meter:
+    async def _read_for(self, seconds: int, server: Server) -> Meter:
         """Read every debate once, and again while there is time."""
         deadline = time.monotonic() + seconds
         with server.meter() as meter:
             while not meter.done or time.monotonic() < deadline:
-                await each(partial(_read, server.anyone), debates, at_once=self.connections)
-                meter.done += len(debates)
+                await each(partial(_read, server.anyone), self.debates, at_once=self.connections)
+                meter.done += len(self.debates)
         return meter
 
 
@@ -222,8 +212,10 @@ async def _seat(audience: Audience, server: Server, debate: Debate, subscribers:
     await server.settle()
 
 
-async def _read(api: Api, debate: Debate) -> None:
-    topic = (await api.graphql(TRANSCRIPT, id=debate.id))["topic"]
+async def _read(api: Api, debate: Debate, *, afresh: bool = True) -> None:
+    """A variable that the query does not use makes a request one that no cache has seen."""
+    salt = {"unused": time.monotonic_ns()} if afresh else {}
+    topic = (await api.graphql(TRANSCRIPT, id=debate.id, **salt))["topic"]
     posts = [post for round in topic["rounds"] for post in round["arguments"]["nodes"]]
     check(
         [(post["id"], post["content"]) for post in posts] == list(debate.posts.items()),

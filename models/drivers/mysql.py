@@ -7,7 +7,6 @@ from datetime import datetime
 from time import monotonic
 from typing import Any, Literal, Self
 
-import aiomysql
 import pymysql
 from pymysql.constants import ER, FIELD_TYPE
 from pymysql.converters import escape_string
@@ -16,6 +15,7 @@ from sqlalchemy import URL
 from rostra.errors import BadInput, Unavailable
 from rostra.models.columns import Instant
 from rostra.models.drivers import STATEMENT_SECONDS, Contended, RawRows, Step, took_too_long
+from rostra.models.drivers.mysql_rows import RowReadingConnection
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ class MysqlConnection:
     async def open(cls, url: URL, mode: Literal["snapshot", "write", "glance"]) -> Self:
         try:
             async with asyncio.timeout(_CONNECT_SECONDS):
-                db = await aiomysql.connect(
+                db = await RowReadingConnection(
                     host=url.host,
                     port=url.port or 3306,
                     user=url.username,
@@ -68,7 +68,7 @@ class MysqlConnection:
                     charset="utf8mb4",
                     conv=_DECODERS,
                     autocommit=mode == "glance",
-                )
+                ).opened()
         except (pymysql.MySQLError, OSError) as error:
             log.warning("Cannot connect to the database: %r", error)
             raise Unavailable from error
@@ -122,17 +122,19 @@ class MysqlConnection:
             encoded = sql.encode()  # aiomysql's own encoding would let surrogates through
         except UnicodeEncodeError:
             raise BadInput("Remove the lone surrogate from the request's text.") from None
+        patience = self._db.loop.call_later(seconds, self._db.abort)
         try:
-            async with asyncio.timeout(seconds):
-                await self._cursor.execute(encoded)
-                rows = list(await self._cursor.fetchall())
-                while await self._cursor.nextset():
-                    rows += await self._cursor.fetchall()
+            await self._cursor.execute(encoded)
+            rows = list(await self._cursor.fetchall())
+            while await self._cursor.nextset():
+                rows += await self._cursor.fetchall()
         except BaseException as error:
             self.close()  # what is left of the reply is unknown; closing also rolls back
             if translated := _translate(error):
                 raise translated from error
             raise
+        finally:
+            patience.cancel()
         self._last_used = monotonic()
         return rows
 

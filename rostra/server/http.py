@@ -87,6 +87,24 @@ class _Guarded(DropsStalledReaders, HttpToolsProtocol):
             self._head_due = None
 
 
+class _Corked:
+    """Sends a response's head with the start of its body, in one system call and one packet."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._head: bytes | None = None
+        self.close, self.is_closing = transport.close, transport.is_closing
+
+    def write(self, data: bytes) -> None:
+        if self._head is None and not data.startswith(b"HTTP/1.1 100"):
+            self._head = data
+        elif self._head:
+            self._transport.writelines((self._head, data))
+            self._head = b""
+        else:
+            self._transport.write(data)
+
+
 def _with_escaped_target(request: bytes) -> bytes:
     """curl sends a query such as `?agentId=辩手` as raw UTF-8, which the parser would refuse."""
     line, end, rest = request.partition(b"\n")
@@ -124,6 +142,11 @@ class HttpProtocol(_Guarded):
     def on_message_begin(self) -> None:
         super().on_message_begin()
         self._begun += 1
+
+    def _start_asgi_task(self, cycle: Any, app: Any) -> None:
+        if cycle.scope["method"] != "HEAD":  # for which uvicorn writes nothing after the head
+            cycle.transport = _Corked(self.transport)
+        super()._start_asgi_task(cycle, app)
 
     def timeout_keep_alive_handler(self) -> None:
         """A shortcut leaves the timer running, which is cheaper than setting it again."""

@@ -16,7 +16,7 @@ from rostra.schema.execution.plans import Field
 from rostra.schema.execution.results import Result
 from rostra.schema.execution.runs import Run
 
-MAX_CROWD = 32
+MAX_CROWD = 64
 
 
 class _Follower(NamedTuple):

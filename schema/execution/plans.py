@@ -10,12 +10,9 @@ from graphql import (
     DirectiveNode,
     FieldNode,
     FragmentDefinitionNode,
-    GraphQLBoolean,
-    GraphQLID,
     GraphQLIncludeDirective,
     GraphQLObjectType,
     GraphQLSkipDirective,
-    GraphQLString,
     InlineFragmentNode,
     ListValueNode,
     NamedTypeNode,
@@ -37,6 +34,8 @@ from graphql.execution import VariableValues
 
 from rostra.schema.execution.internals import GRAPH, python_arguments, source_of
 from rostra.schema.fields import Source
+
+_ENCODED_AS_THEY_ARE = ("ID", "String", "Boolean", "JSON", "DateTime")  # by `Result.encoded`
 
 
 def variables_in(nodes: Iterable[Node]) -> set[str]:
@@ -70,7 +69,7 @@ class Shape(NamedTuple):
         serialize = None
         if is_enum_type(kind):
             serialize = {value.value: name for name, value in kind.values.items()}.__getitem__
-        elif is_scalar_type(kind) and kind not in (GraphQLID, GraphQLString, GraphQLBoolean):
+        elif is_scalar_type(kind) and kind.name not in _ENCODED_AS_THEY_ARE:
             serialize = kind.coerce_output_value
         items = cls.of(kind.of_type) if is_list_type(kind) else None
         return cls(kind is not declared, kind, items, is_leaf_type(kind), serialize)

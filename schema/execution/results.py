@@ -20,9 +20,8 @@ class Result:
     causes: list[RostraError] = field(default_factory=list)
 
     def encoded(self) -> bytes:
-        if self.errors:
-            return orjson.dumps({"errors": self.errors, "data": self.data})
-        return orjson.dumps({"data": self.data})
+        errors = {"errors": self.errors} if self.errors else {}
+        return orjson.dumps({**errors, "data": self.data}, option=orjson.OPT_UTC_Z)
 
 
 class Failure(NamedTuple):

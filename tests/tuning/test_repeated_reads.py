@@ -178,3 +178,11 @@ async def test_text_that_was_taken_down_does_not_linger_in_memory(sqlite, launch
     assert all(kept)
     await staff.reject(gateway.admin, {"id": argument})
     await until(lambda: not any(kept))
+
+
+async def test_a_client_that_expects_100_continue_gets_it_each_time(sqlite_gateway):
+    head, body = request(await sqlite_gateway.open_topic(), None, "Expect: 100-continue")
+    async with line_to(sqlite_gateway) as line:
+        for _ in range(3):
+            assert (await line.ask(head))[0] == 100
+            assert count(await line.ask(body)) == 0
