@@ -32,7 +32,9 @@ class Read:
         if self.query:
             request = {"query": self.query, "variables": {"nonce": nonce}}
             return (await self.caller.request("POST", self.path, request))[1]
-        path = f"{self.path}{'&' if '?' in self.path else '?'}nonce={nonce}"
+        path = self.path
+        if "/export/" not in path:  # an export is never cached, and refuses unknown parameters
+            path += f"{'&' if '?' in path else '?'}nonce={nonce}"
         status, answer = await self.caller.request("GET", path)
         check(status == 200, f"200 from {self.path}, not {status} {answer[:300]!r}")
         return answer
