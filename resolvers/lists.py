@@ -86,7 +86,9 @@ def _verdicts(sight: Sight, shape: frozenset[str]) -> Listing[Verdict]:
 
 @lru_cache(256)
 def _arguments(sight: Sight, shape: frozenset[str]) -> Listing[Argument]:
-    return Listing(Argument, _APPROVED, *argument_conditions(sight, shape))
+    of_all = sa.select(sa.func.coalesce(sa.func.sum(Topic.argument_count), 0))
+    size = None if shape else of_all.where(access.sees_topic(sight))
+    return Listing(Argument, _APPROVED, *argument_conditions(sight, shape), size=size)
 
 
 @cache

@@ -81,8 +81,13 @@ def _malformed() -> BadInput:
 class Listing(Generic[R]):
     """The rows that meet some conditions: agents by id, all else in order of publication."""
 
-    def __init__(self, model: type[R], *where: Condition, by: Any = None) -> None:
-        """`by` is a copy of the rows' position, in another table whose index suits the list."""
+    def __init__(
+        self, model: type[R], *where: Condition, by: Any = None, size: sa.Select[Any] | None = None
+    ) -> None:
+        """`by` is a copy of the rows' position, in another table whose index suits the list.
+
+        `size` selects the number of rows, if that can be had without counting them.
+        """
         self._of_agents = model is Agent
         name = "id" if self._of_agents else "log_position"
         self._key = attrgetter(name)
@@ -93,9 +98,9 @@ class Listing(Generic[R]):
             Order.OLDEST: prepare(rows.where(key > param("edge")).order_by(key)),
             Order.NEWEST: prepare(rows.where(key < param("edge")).order_by(key.desc())),
         }
-        self._size = prepare(
-            sa.select(param("slot"), sa.func.count()).select_from(model).where(*where)
-        )
+        if size is None:
+            size = sa.select(sa.func.count()).select_from(model).where(*where)
+        self._size = prepare(size.add_columns(param("slot")))
 
     def page(self, ctx: Context, paging: Paging, /, **values: Any) -> Awaitable[Page[R]]:
         """`values` fill the conditions' parameters, and must be hashable."""
@@ -147,7 +152,7 @@ class Listing(Generic[R]):
 
     async def _counts(self, ctx: Context, lists: list[Values]) -> dict[Values, int]:
         return {
-            lists[slot]: n for slot, n in await ctx.db.union(self._size, _slots(ctx, lists, {}))
+            lists[slot]: n for n, slot in await ctx.db.union(self._size, _slots(ctx, lists, {}))
         }
 
 
