@@ -4,6 +4,7 @@ Going through the ORM for each execution costs several times more than the query
 the one module that fills a SQLModel instance without its constructor.
 """
 
+from abc import ABCMeta
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, Generic, Literal, TypeVar, TypeVarTuple, overload
@@ -12,7 +13,6 @@ import orjson
 import sqlalchemy as sa
 from sqlalchemy.dialects import mysql, sqlite
 from sqlalchemy.ext.compiler import compiles
-from sqlalchemy.orm import configure_mappers
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 from sqlmodel.sql.expression import Select, SelectOfScalar
@@ -29,7 +29,6 @@ _DIALECTS = {
     "sqlite": sqlite.dialect(paramstyle="named"),
     "mysql": mysql.dialect(paramstyle="pyformat"),
 }
-configure_mappers()  # a row's attributes cannot be read before this
 
 
 def param(name: str) -> sa.BindParameter[Any]:
@@ -129,10 +128,11 @@ def _plan_rows(select: sa.Select[Any], *, packed: bool) -> tuple[sa.Select[Any],
             columns.extend(item.__table__.columns)  # type: ignore[attr-defined]
             readers.append((slice(start, len(columns)), _row_builder(item, tuple)))
 
+    first, read_first = readers[0]
+
     def decode_one(raw: Sequence[Any]) -> Any:
-        where, read = readers[0]
-        value = raw[where]
-        return value if read is None or value is None else read(value)
+        value = raw[first]
+        return value if read_first is None or value is None else read_first(value)
 
     def decode_all(raw: Sequence[Any]) -> Any:
         return tuple(
@@ -152,16 +152,19 @@ def _decoder(kind: sa.types.TypeEngine[Any]) -> Decoder | None:
     return bool if isinstance(kind, sa.Boolean) else None
 
 
+@cache
 def _row_builder(model: type[Row], unpack: Decoder) -> Decoder:
     names = [column.name for column in model.__table__.columns]
     coded = [(c.name, read) for c in model.__table__.columns if (read := _decoder(c.type))]
+    # A subclass that the ORM never sees, whose attributes are as quick to read as any object's.
+    plain: Any = ABCMeta.__new__(type(model), model.__name__, (model,), dict.fromkeys(names))
 
     def build(raw: Any) -> Row:
         values = dict(zip(names, unpack(raw), strict=True))
         for name, read in coded:
             if (value := values[name]) is not None:
                 values[name] = read(value)
-        row = object.__new__(model)
+        row: Row = object.__new__(plain)
         object.__setattr__(row, "__dict__", values)
         return row
 

@@ -12,6 +12,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from rostra.errors import RostraError
 from rostra.gateway import Gateway, repeating
 from rostra.http.failures import tellable
 from rostra.http.messages import Request, replaying
@@ -79,7 +80,9 @@ class App:
         except ClientDisconnect:
             return
         except Exception as error:
-            failure = tellable(error)
+            # Starlette wraps a refusal that comes in the middle of a download.
+            late = error.__cause__ if status else None
+            failure = tellable(late if isinstance(late, RostraError) else error)
             if not status:
                 await problem(failure).send(noting)
         if "repeat" in state and "verbatim" in state:

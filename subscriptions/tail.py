@@ -43,6 +43,7 @@ class Tail:
         self._waiting: list[Callable[[bool], None]] = []
 
     async def start(self) -> None:
+        self._loop = asyncio.get_running_loop()
         async with self._database.snapshot("tail") as db:
             self.cursor = await log.head(db)
 
@@ -56,13 +57,13 @@ class Tail:
 
     async def catch_up(self) -> None:
         """Returns once the listeners know of every commit made before this call."""
-        done: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        done: asyncio.Future[bool] = self._loop.create_future()
         self.after_next_read(lambda worked: None if done.done() else done.set_result(worked))
         if not await done:
             raise Unavailable
 
     async def run(self) -> None:
-        loop = asyncio.get_running_loop()
+        loop = self._loop
         last_read = loop.time()
         while True:
             if not self._woken.is_set():

@@ -53,19 +53,26 @@ class Request:
     async def body(self) -> bytes:
         if int(self._headers.get(b"content-length", 0)) > MAX_BODY:
             raise _too_large()
-        body, more = bytearray(), self.method not in ("GET", "HEAD")
+        if self.method in ("GET", "HEAD"):
+            return b""
+        if "verbatim" in self.scope["state"]:  # all of it has arrived, so it needs no timer
+            return await self._read()
         try:
             async with asyncio.timeout(BODY_SECONDS):
-                while more:
-                    message = await self.receive()
-                    if message["type"] == "http.disconnect":
-                        raise ClientDisconnect
-                    body += message["body"]
-                    more = message["more_body"]
-                    if len(body) > MAX_BODY:
-                        raise _too_large()
+                return await self._read()
         except TimeoutError:
             raise TooLarge(f"Send the body within the limit of {BODY_SECONDS} seconds.") from None
+
+    async def _read(self) -> bytes:
+        body, more = bytearray(), True
+        while more:
+            message = await self.receive()
+            if message["type"] == "http.disconnect":
+                raise ClientDisconnect
+            body += message["body"]
+            more = message["more_body"]
+            if len(body) > MAX_BODY:
+                raise _too_large()
         return bytes(body)
 
     async def gone(self) -> None:

@@ -19,7 +19,7 @@ class Agent:
 
 
 def agent_of(ctx: Context, parent: Any) -> Any:
-    return lookups.agent_by_id(ctx, parent.agent_id) if parent.agent_id else None
+    return parent.agent_id and lookups.agent_by_id(ctx, parent.agent_id)
 
 
 @strawberry.type(description="Who Rostra takes the caller to be.")

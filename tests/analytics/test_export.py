@@ -138,7 +138,7 @@ async def long_debate(sqlite_gateway, tiny_batches):
 
 
 async def test_a_stalled_download_holds_no_connection_and_sees_access_end(
-    sqlite_gateway, long_debate
+    sqlite_gateway, long_debate, caplog
 ):
     gateway, path = sqlite_gateway, "/api/v1/export/arguments.jsonl"
     agent = await gateway.agent()
@@ -146,6 +146,7 @@ async def test_a_stalled_download_holds_no_connection_and_sees_access_end(
         await staff.revoke(gateway.admin, agent)
         with pytest.raises(httpx.RemoteProtocolError):
             await response.aread()
+    assert "Traceback" not in caplog.text
     async with gateway.http.stream("GET", path) as response:
         await staff.set_visibility(gateway.admin, long_debate, "PRIVATE")
         assert gateway.app.gateway.database.pools["requests"].in_use == 0
