@@ -162,7 +162,9 @@ def serve(dialectic, stack, clock):
 def definitions(server, database):
     tables = [table for (table,) in server.sql("SHOW TABLES", database=database)]
     created = (server.sql(f"SHOW CREATE TABLE {t}", database=database)[0][1] for t in tables)
-    return [sorted(re.split(r",?\n", definition)) for definition in created]
+    # Once a table has been restored from a dump, MySQL also spells out what each collation implies.
+    plain = (each.replace("CHARACTER SET utf8mb4 COLLATE", "COLLATE") for each in created)
+    return [sorted(re.split(r",?\n", definition)) for definition in plain]
 
 
 async def test_the_command_keeps_every_row_and_leaves_rostras_own_tables(dialectic, mysql):
