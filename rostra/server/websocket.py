@@ -66,6 +66,10 @@ class WebSocketProtocol(DropsStalledReaders, WebSocketsSansIOProtocol):
         if self._stall and not self.transport.is_closing():
             self.transport.pause_reading()
 
+    def shutdown(self) -> None:
+        self.app_state["gateway"].drain()
+        super().shutdown()
+
     def keepalive_timeout(self) -> None:
         """uvicorn's own code, 1011, tells graphql-ws never to reconnect."""
         self.hang_up(1013, "No answer to a ping")

@@ -174,3 +174,10 @@ async def test_a_socket_that_slept_through_a_ping_is_told_to_reconnect(sqlite, l
         socket.transport.resume_reading()
         await socket.wait_closed()
         assert socket.close_code == 1013
+
+
+async def test_a_connection_accepted_as_the_shutdown_begins_is_closed(sqlite_gateway):
+    sqlite_gateway.app.gateway.drain()
+    reader, writer = await asyncio.open_connection("127.0.0.1", sqlite_gateway.port)
+    assert await asyncio.wait_for(reader.read(), 10) == b""
+    writer.close()

@@ -118,6 +118,8 @@ class Gateway(Doors):
     async def stop(self):
         self.server.should_exit = True
         await self._serving
+        for connection in list(self.server.server_state.connections):  # as a process's exit would
+            connection.transport.abort()
 
     async def restart(self):
         await self.stop()
