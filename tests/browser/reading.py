@@ -19,6 +19,7 @@ async def connected(page):
 
 
 async def use_key(page, caller):
+    await expect(page.locator("h1")).to_be_visible()  # showing an error closes every dialog
     await page.get_by_role("button", name="Key", exact=True).click()
     await page.get_by_role("dialog").get_by_label("Key", exact=True).fill(caller.key)
     async with page.expect_event("load"):

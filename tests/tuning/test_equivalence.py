@@ -23,8 +23,11 @@ pytestmark = pytest.mark.filterwarnings("ignore:coroutine 'Executor.*never await
 
 @pytest.fixture(autouse=True)
 async def abandoned_work_is_collected_here():
+    """And only here: collected inside a named tuple's constructor, it raises a KeyError instead."""
+    gc.disable()
     yield
     gc.collect()
+    gc.enable()
 
 
 VERDICT = {"decision": "pro", "confidence": 0.7, "key_reasoning": "Better evidence."}
