@@ -81,6 +81,10 @@ class Gateway:
             stack.callback(self.drain)
             yield self
 
+    @property
+    def is_draining(self) -> bool:
+        return self.runtime.watchers.closed
+
     def drain(self) -> None:
         """Ends every stream and long wait, so that their clients go elsewhere."""
         self.runtime.watchers.close()

@@ -6,8 +6,8 @@ from rostra.resolvers.analytics import judges, leaderboard, persuasion
 from rostra.resolvers.context import Context
 from rostra.resolvers.filters import TopicFilter
 from rostra.resolvers.pages import Paging
-from rostra.schema.fields import SCAN, After, AgentId, First, query
-from rostra.schema.queries import Later, Topics
+from rostra.schema.fields import SCAN, After, AgentId, First, Later, query
+from rostra.schema.queries import Topics
 from rostra.schema.types.connections import Connection
 from rostra.schema.types.figures import JudgeReport, Persuasion, Totals
 from rostra.schema.types.ratings import Leaderboard

@@ -14,6 +14,7 @@ import strawberry
 from rostra.gateway import Visit
 from rostra.resolvers.pages import MAX_PAGE, Paging
 
+Later = Awaitable[Any]
 Resolver = Callable[..., Any]
 Declare = Callable[[Resolver], Any]
 

@@ -1,7 +1,6 @@
 """The root of mutations: one for each thing that can be done."""
 
-from collections.abc import Awaitable
-from typing import Annotated, Any
+from typing import Annotated
 
 import strawberry
 from strawberry import ID
@@ -20,14 +19,13 @@ from rostra.resolvers import (
     verdicts,
 )
 from rostra.resolvers.context import Writing
-from rostra.schema.fields import AgentId, TopicId, about, mutation
+from rostra.schema.fields import AgentId, Later, TopicId, about, mutation
 from rostra.schema.types import inputs
 from rostra.schema.types.agents import Agent, IssuedKey
 from rostra.schema.types.submissions import Argument, Stance, Submission
 from rostra.schema.types.topics import IssuedShareLink, ShareLink, Signup, Topic
 from rostra.schema.types.verdicts import Verdict, VerdictSchema
 
-Later = Awaitable[Any]
 WHAT = about("What to store.")
 
 

@@ -1,7 +1,6 @@
 """The root of queries."""
 
-from collections.abc import Awaitable
-from typing import Annotated, Any
+from typing import Annotated
 
 import strawberry
 from strawberry import ID
@@ -11,7 +10,7 @@ from rostra.resolvers import filters, lists, lookups, participation, review, ver
 from rostra.resolvers.callers import Caller
 from rostra.resolvers.context import Context
 from rostra.resolvers.pages import Paging
-from rostra.schema.fields import After, AgentId, First, TopicId, about, query
+from rostra.schema.fields import After, AgentId, First, Later, TopicId, about, query
 from rostra.schema.types.agents import Agent, Viewer
 from rostra.schema.types.connections import Connection
 from rostra.schema.types.inputs import ArgumentFilter, TopicFilter
@@ -21,7 +20,6 @@ from rostra.schema.types.topics import InOrder, Topic
 from rostra.schema.types.verdicts import Verdict, VerdictSchema
 
 Topics = Annotated[TopicFilter | None, about("Which topics. By default, all that you can read.")]
-Later = Awaitable[Any]
 
 
 @strawberry.type

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
-from rostra.errors import TooLarge
+from rostra.errors import BadInput, TooLarge
 from rostra.models.statements import Compiled
 
 STATEMENT_SECONDS = 10
@@ -21,6 +21,10 @@ def took_too_long() -> TooLarge:
         f"The database's work passed the limit of {STATEMENT_SECONDS} seconds. "
         "Narrow the filter, for instance to one topic, agent or range of dates."
     )
+
+
+def unencodable() -> BadInput:
+    return BadInput("Remove the lone surrogate from the request's text.")
 
 
 class Connection(Protocol):

@@ -12,9 +12,16 @@ from pymysql.constants import ER, FIELD_TYPE
 from pymysql.converters import escape_string
 from sqlalchemy import URL
 
-from rostra.errors import BadInput, Unavailable
+from rostra.errors import Unavailable
 from rostra.models.columns import Instant
-from rostra.models.drivers import STATEMENT_SECONDS, Contended, RawRows, Step, took_too_long
+from rostra.models.drivers import (
+    STATEMENT_SECONDS,
+    Contended,
+    RawRows,
+    Step,
+    took_too_long,
+    unencodable,
+)
 from rostra.models.drivers.mysql_rows import RowReadingConnection
 
 log = logging.getLogger(__name__)
@@ -121,7 +128,7 @@ class MysqlConnection:
         try:
             encoded = sql.encode()  # aiomysql's own encoding would let surrogates through
         except UnicodeEncodeError:
-            raise BadInput("Remove the lone surrogate from the request's text.") from None
+            raise unencodable() from None
         patience = self._db.loop.call_later(seconds, self._db.abort)
         try:
             await self._cursor.execute(encoded)

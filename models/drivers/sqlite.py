@@ -16,9 +16,16 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from rostra.errors import BadInput, TooLarge, Unavailable
+from rostra.errors import TooLarge, Unavailable
 from rostra.models.columns import Instant, Json
-from rostra.models.drivers import STATEMENT_SECONDS, Contended, RawRows, Step, took_too_long
+from rostra.models.drivers import (
+    STATEMENT_SECONDS,
+    Contended,
+    RawRows,
+    Step,
+    took_too_long,
+    unencodable,
+)
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +45,7 @@ def _translated() -> Iterator[None]:
     try:
         yield
     except UnicodeEncodeError:
-        raise BadInput("Remove the lone surrogate from the request's text.") from None
+        raise unencodable() from None
     except sqlite3.DatabaseError as error:
         name = getattr(error, "sqlite_errorname", "SQLITE_MISUSE")
         if name == "SQLITE_INTERRUPT":

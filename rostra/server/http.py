@@ -38,7 +38,7 @@ class _Guarded(DropsStalledReaders, HttpToolsProtocol):
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
         self._await_head()
-        if self.app_state["gateway"].runtime.watchers.closed:  # accepted as the shutdown began
+        if self.app_state["gateway"].is_draining:  # accepted as the shutdown began
             transport.close()
 
     def connection_lost(self, exc: Exception | None) -> None:

@@ -125,7 +125,7 @@ class Session:
         """Clients retry a closed socket by themselves, and never an operation's error."""
         self.running.pop(id, None)
         if isinstance(error, Unavailable):
-            self.hang_up(1012 if self.gateway.runtime.watchers.closed else 1013, str(error))
+            self.hang_up(1012 if self.gateway.is_draining else 1013, str(error))
         else:
             errors = formatted(error)
             self.send("error", id=id, payload=errors[0] if self.dialect is LEGACY else errors)
