@@ -16,8 +16,8 @@ from sqlmodel import SQLModel
 
 from benchmarks.harness import prose
 from rostra.models.columns import Instant
-from rostra.models.database import database_url
-from rostra.resolvers.filters import searchable
+from rostra.models.engine.database import database_url
+from rostra.resolvers.search.filters import searchable
 from rostra.settings import Settings
 
 MODELS = [f"model-{number:02}" for number in range(40)]

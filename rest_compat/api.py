@@ -11,7 +11,7 @@ from starlette.types import ASGIApp
 
 from rostra.errors import RostraError
 from rostra.rest_compat import export, problems, routes, tasks
-from rostra.rest_compat.door import PREFIX
+from rostra.rest_compat.endpoint import PREFIX
 
 
 class Api(FastAPI):

@@ -5,9 +5,9 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 from pydantic.alias_generators import to_camel
 
-from rostra.resolvers.arguments import MAX_SOURCES
-from rostra.resolvers.inputs import OPEN_LENGTH, OR_ABSENT, MaybeReference, text
-from rostra.resolvers.stances import MAX_CREDITS
+from rostra.resolvers.core.inputs import OPEN_LENGTH, OR_ABSENT, MaybeReference, text
+from rostra.resolvers.debate.arguments import MAX_SOURCES
+from rostra.resolvers.debate.stances import MAX_CREDITS
 
 SHORTEST, LONGEST = OPEN_LENGTH
 

@@ -13,8 +13,8 @@ from rostra.errors import BadInput
 from rostra.http.messages import bearer
 from rostra.resolvers.export.files import export
 from rostra.resolvers.export.kinds import FileType, Kind
-from rostra.resolvers.filters import TopicFilter
-from rostra.rest_compat.door import Ctx
+from rostra.resolvers.search.filters import TopicFilter
+from rostra.rest_compat.endpoint import Ctx
 from rostra.rest_compat.routes import KEY_OPTIONAL, Status, topic_filter
 
 router = APIRouter()
@@ -75,7 +75,7 @@ async def download(
             yield first
             async for piece in pieces:
                 await ctx.gateway.tail.catch_up()
-                await ctx.gateway.keyring.identify(key)  # refuses a key revoked meanwhile
+                await ctx.gateway.key_cache.identify(key)  # refuses a key revoked meanwhile
                 yield piece
 
     headers = {

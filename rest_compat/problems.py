@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from rostra.errors import BadInput, Fault, NotFound, RostraError
 from rostra.http.failures import printable
 from rostra.http.messages import Answer, error_headers
-from rostra.resolvers.inputs import MAX_FAULTS
+from rostra.resolvers.core.inputs import MAX_FAULTS
 
 MEDIA_TYPE = "application/problem+json"
 

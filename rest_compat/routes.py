@@ -6,15 +6,18 @@ from typing import Annotated, Any, Literal, TypeVar
 from fastapi import APIRouter, Path, Query, Request
 
 from rostra.errors import BadInput, RostraError
-from rostra.gateway import Visit
+from rostra.gateway import RequestContext
 from rostra.models import enums
-from rostra.resolvers import arguments, lists, lookups, participation, signups, stances, verdicts
-from rostra.resolvers.context import Writing
-from rostra.resolvers.filters import TopicFilter
-from rostra.resolvers.inputs import Input
-from rostra.resolvers.pages import MAX_PAGE, Page, Paging, cursor_of
+from rostra.resolvers.core import lookups
+from rostra.resolvers.core.context import WriteContext
+from rostra.resolvers.core.inputs import Input
+from rostra.resolvers.core.paging import MAX_PAGE, Page, Paging, cursor_of
+from rostra.resolvers.debate import arguments, participation, signups, stances
+from rostra.resolvers.judging import verdicts
+from rostra.resolvers.search.filters import TopicFilter
+from rostra.resolvers.topics import lists
 from rostra.rest_compat import bodies, problems, views
-from rostra.rest_compat.door import Ctx
+from rostra.rest_compat.endpoint import Ctx
 
 T = TypeVar("T")
 Shape = TypeVar("Shape", bound=Input)
@@ -138,14 +141,16 @@ def topic_filter(
         raise
 
 
-async def _post(ctx: Visit, topic_id: str, body: bodies.Body, **guards: Any) -> views.Entry:
+async def _post(
+    ctx: RequestContext, topic_id: str, body: bodies.Body, **guards: Any
+) -> views.Entry:
     argument = await _act(ctx, arguments.post, arguments.ArgumentInput, topic_id, body, **guards)
     return views.Entry.of(argument)
 
 
 async def _act(
-    visit: Visit,
-    resolver: Callable[[Writing, Shape], Awaitable[T]],
+    ctx: RequestContext,
+    resolver: Callable[[WriteContext, Shape], Awaitable[T]],
     shape: type[Shape],
     topic_id: str,
     body: bodies.Body,
@@ -153,14 +158,14 @@ async def _act(
 ) -> T:
     try:
         input = shape.parse(body.to_input(topic_id, **guards))
-        return await visit.write(lambda ctx: resolver(ctx, input))
+        return await ctx.write(lambda ctx: resolver(ctx, input))
     except RostraError as error:
         problems.respell(error, body.spell)
         raise
 
 
 def _onward(
-    ctx: Visit, request: Request, page: Page[Any], poll_from: str | None = None
+    ctx: RequestContext, request: Request, page: Page[Any], poll_from: str | None = None
 ) -> dict[str, Any]:
     """A list that grows at its end has a cursor even there, for pollers: at least `poll_from`."""
     if not page.has_next_page:

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Query, Request
 
 from rostra.http import messages
-from rostra.resolvers import tasks
+from rostra.resolvers.debate import tasks
 from rostra.rest_compat import views
-from rostra.rest_compat.door import Ctx
+from rostra.rest_compat.endpoint import Ctx
 
 
 async def _require_key(ctx: Ctx) -> None:

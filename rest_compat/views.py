@@ -10,8 +10,10 @@ from pydantic import AliasGenerator, BaseModel, ConfigDict, Field, PlainSerializ
 from pydantic.alias_generators import to_camel
 
 from rostra.models import enums, tables
-from rostra.resolvers import lookups, participation, shapes
-from rostra.resolvers.context import Context
+from rostra.resolvers.core import lookups
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.debate import participation
+from rostra.resolvers.judging import verdict_schemas
 
 R = TypeVar("R")
 V = TypeVar("V")
@@ -190,7 +192,7 @@ async def topic(ctx: Context, row: tables.Topic) -> Topic:
         row,
         seats=row.seats if row.format is enums.Format.FORMAL and row.seats else None,
         verdict_schema=VerdictSchema.of(
-            schema, as_json_schema=shapes.json_schema(schema.shape_json)
+            schema, as_json_schema=verdict_schemas.json_schema(schema.shape_json)
         ),
         verdict=verdict and Verdict.of(verdict),
     )

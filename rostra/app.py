@@ -14,13 +14,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rostra.errors import RostraError
 from rostra.gateway import Gateway, repeating
-from rostra.http.failures import tellable
+from rostra.http.failures import public_error
 from rostra.http.messages import Request, replaying
 from rostra.http.shortcuts import Shortcuts
 from rostra.logs import request_id
-from rostra.resolvers.context import Clock, system_clock
+from rostra.resolvers.core.context import Clock, system_clock
 from rostra.rest_compat.api import Api
-from rostra.rest_compat.door import PREFIX, Door
+from rostra.rest_compat.endpoint import PREFIX, RestEndpoint
 from rostra.rest_compat.problems import problem
 from rostra.schema.transports.http import Endpoint
 from rostra.schema.transports.websocket import WebSockets
@@ -45,7 +45,7 @@ class App:
         self._websockets = WebSockets(self.gateway)
         self._doors: dict[str, ASGIApp] = {
             "graphql": self._from_any_origin(Endpoint(self.gateway)),
-            "rest": self._from_any_origin(Door(self.gateway, self._routes)),
+            "rest": self._from_any_origin(RestEndpoint(self.gateway, self._routes)),
             "document": self._from_any_origin(self._routes),
             "web": self._page,
         }
@@ -82,7 +82,7 @@ class App:
         except Exception as error:
             # Starlette wraps a refusal that comes in the middle of a download.
             late = error.__cause__ if status else None
-            failure = tellable(late if isinstance(late, RostraError) else error)
+            failure = public_error(late if isinstance(late, RostraError) else error)
             if not status:
                 await problem(failure).send(noting)
         if "repeat" in state and "verbatim" in state:

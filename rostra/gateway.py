@@ -12,21 +12,22 @@ from contextlib import (
 )
 from typing import Any, Literal, Self, TypeVar
 
+from rostra.caches.answers import AnswerCache
+from rostra.caches.keys import KeyCache
 from rostra.errors import Unauthenticated, Unavailable
 from rostra.metrics import Metrics
 from rostra.models import migrations
-from rostra.models.database import Database
+from rostra.models.engine.database import Database
 from rostra.models.enums import Scope
 from rostra.ratelimits import RateLimits
-from rostra.resolvers import housekeeping, keys, pepper
-from rostra.resolvers.callers import ANYONE, OPERATOR, Caller
-from rostra.resolvers.context import Clock, Context, Runtime, system_clock
-from rostra.resolvers.writing import Action, Idempotency, write
+from rostra.resolvers.core.callers import ANYONE, OPERATOR, Caller
+from rostra.resolvers.core.context import Clock, Context, Runtime, system_clock
+from rostra.resolvers.core.transactions import Action, Idempotency, write
+from rostra.resolvers.identity import keys, pepper
+from rostra.resolvers.topics import clock
 from rostra.settings import Settings
-from rostra.subscriptions.answers import Answers
 from rostra.subscriptions.bus import Bus
 from rostra.subscriptions.hub import Hub
-from rostra.subscriptions.keyring import Keyring
 from rostra.subscriptions.tail import Tail
 
 log = logging.getLogger(__name__)
@@ -46,10 +47,10 @@ class Gateway:
         self.runtime = Runtime(self.database, settings.pepper(), clock)
         self.metrics = Metrics(lambda: len(self.hub), self._pool_use)
         self.tail = Tail(self.database)
-        self.keyring = Keyring(self.runtime)
-        self.answers: Answers[Any] = Answers()
+        self.key_cache = KeyCache(self.runtime)
+        self.answers: AnswerCache[Any] = AnswerCache()
         self.hub = Hub(self.runtime, self.tail, self.metrics.delivered)
-        self.tail.listeners += [self.keyring, self.answers, self.hub, self.runtime.watchers]
+        self.tail.listeners += [self.key_cache, self.answers, self.hub, self.runtime.watchers]
 
     @property
     def public_url(self) -> str:
@@ -62,7 +63,7 @@ class Gateway:
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self.database.close)
             await asyncio.to_thread(migrations.set_up, settings)
-            async with self.visit(OPERATOR) as ctx:
+            async with self.context(OPERATOR) as ctx:
                 name = f"rostra:{(await pepper.verified_installation(ctx)).id}"
             await self.tail.start()
             bus = await stack.enter_async_context(Bus(settings.redis_url, name, self.tail.wake))
@@ -73,7 +74,7 @@ class Gateway:
             for work in (
                 _alongside(self.tail.run()),
                 repeating(TICK_SECONDS, self.tick),
-                repeating(TICK_SECONDS, self.keyring.record_uses),
+                repeating(TICK_SECONDS, self.key_cache.record_uses),
                 repeating(SWEEP_SECONDS, self.sweep),
             ):
                 await stack.enter_async_context(work)
@@ -90,20 +91,20 @@ class Gateway:
         self.runtime.watchers.close()
         self.hub.close()
 
-    async def admit(self, key: str | None, address: str) -> "Visit":
+    async def admit(self, key: str | None, address: str) -> "RequestContext":
         """How every request begins. Its key is judged by the log as of its arrival."""
         await self.tail.catch_up()
         try:
-            caller = await self.keyring.identify(key)
+            caller = await self.key_cache.identify(key)
         except Unauthenticated:
             await self.limits.spend(address, "request")
             raise
-        visit = self.visit(caller, address)
-        await self.limits.spend(visit.who, "request")
-        return visit
+        ctx = self.context(caller, address)
+        await self.limits.spend(ctx.who, "request")
+        return ctx
 
-    def visit(self, caller: Caller = ANYONE, address: str = "") -> "Visit":
-        return Visit(self, caller, address)
+    def context(self, caller: Caller = ANYONE, address: str = "") -> "RequestContext":
+        return RequestContext(self, caller, address)
 
     async def operate(self, action: Action[T]) -> T:
         """A write by Rostra itself, which no scope or rate limit holds back."""
@@ -113,21 +114,21 @@ class Gateway:
         return await self.operate(lambda ctx: keys.issue_system_key(ctx, name, scopes))
 
     async def tick(self) -> None:
-        await housekeeping.tick(self.runtime)
+        await clock.tick(self.runtime)
 
     async def sweep(self) -> None:
-        await self.operate(housekeeping.clear_expired)
+        await self.operate(clock.clear_expired)
 
     async def _record_last_uses(self) -> None:
         with suppress(Unavailable, TimeoutError):
             async with asyncio.timeout(1):
-                await self.keyring.record_uses()
+                await self.key_cache.record_uses()
 
     def _pool_use(self) -> dict[str, tuple[int, int]]:
         return {name: (pool.in_use, pool.size) for name, pool in self.database.pools.items()}
 
 
-class Visit(Context):
+class RequestContext(Context):
     """The context of one request. Leaving it gives its connection back."""
 
     def __init__(self, gateway: Gateway, caller: Caller, address: str) -> None:

@@ -3,9 +3,9 @@
 import strawberry
 
 from rostra.resolvers.analytics import judges, leaderboard, persuasion
-from rostra.resolvers.context import Context
-from rostra.resolvers.filters import TopicFilter
-from rostra.resolvers.pages import Paging
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.core.paging import Paging
+from rostra.resolvers.search.filters import TopicFilter
 from rostra.schema.fields import SCAN, After, AgentId, First, Later, query
 from rostra.schema.queries import Topics
 from rostra.schema.types.connections import Connection

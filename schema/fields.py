@@ -11,8 +11,8 @@ from typing import Annotated, Any, NamedTuple
 
 import strawberry
 
-from rostra.gateway import Visit
-from rostra.resolvers.pages import MAX_PAGE, Paging
+from rostra.gateway import RequestContext
+from rostra.resolvers.core.paging import MAX_PAGE, Paging
 
 Later = Awaitable[Any]
 Resolver = Callable[..., Any]
@@ -21,7 +21,7 @@ Declare = Callable[[Resolver], Any]
 SCAN = 150_000  # the cost of a field that reads every topic
 
 
-class Source(NamedTuple):
+class FieldResolver(NamedTuple):
     """How a field is answered. It is kept in the Strawberry field's metadata."""
 
     resolve: Resolver
@@ -31,7 +31,7 @@ class Source(NamedTuple):
     cost: int = 0  # beyond that of the objects it returns
 
     @classmethod
-    def attribute_named(cls, name: str) -> "Source":
+    def attribute_named(cls, name: str) -> "FieldResolver":
         read = attrgetter(name)
         return cls(lambda _, parent: read(parent), name, shared=True)
 
@@ -51,7 +51,7 @@ def column(description: str, attribute: str | None = None, *, name: str | None =
     """An attribute of the source: by default, the one with the field's own name."""
     if attribute is None:
         return strawberry.field(description=description, name=name)
-    return _field(description, Source.attribute_named(attribute), name=name)
+    return _field(description, FieldResolver.attribute_named(attribute), name=name)
 
 
 def shared(description: str, resolve: Resolver) -> Any:
@@ -60,18 +60,18 @@ def shared(description: str, resolve: Resolver) -> Any:
     Subscribers share one rendering of such fields, and answers made of them stay cached while
     other topics change. If in doubt, use `personal`.
     """
-    return _field(description, Source(resolve, shared=True))
+    return _field(description, FieldResolver(resolve, shared=True))
 
 
 def personal(description: str, resolve: Resolver, *, cost: int = 0) -> Any:
     """A field that may depend on the caller, or on more than one topic."""
-    return _field(description, Source(resolve, cost=cost))
+    return _field(description, FieldResolver(resolve, cost=cost))
 
 
 def paged(resolve: Callable[[Any, Any, Paging], Awaitable[Any]]) -> Resolver:
     """Gives a list's resolver the arguments `first` and `after`."""
 
-    def page(ctx: Visit, parent: Any, *, first: First = 50, after: After = None) -> Any:
+    def page(ctx: RequestContext, parent: Any, *, first: First = 50, after: After = None) -> Any:
         return resolve(ctx, parent, Paging(first, after))
 
     return page
@@ -83,10 +83,10 @@ def query(
     """A root field, whose resolver has no source. One that `waits` runs before the others."""
 
     def declare(method: Resolver) -> Any:
-        def resolve(visit: Visit, _: None, **arguments: Any) -> Any:
-            return method(visit, **arguments)
+        def resolve(ctx: RequestContext, _: None, **arguments: Any) -> Any:
+            return method(ctx, **arguments)
 
-        source = Source(resolve, shared=shared, waits=waits, cost=cost)
+        source = FieldResolver(resolve, shared=shared, waits=waits, cost=cost)
         return _field(description, source, signature_of=method, graphql_type=kind)
 
     return declare
@@ -96,10 +96,10 @@ def mutation(description: str, kind: Any) -> Declare:
     """A root field whose resolver runs in a write transaction of its own."""
 
     def declare(method: Resolver) -> Any:
-        def resolve(visit: Visit, _: None, **arguments: Any) -> Awaitable[Any]:
-            return visit.write(lambda ctx: method(ctx, **arguments))
+        def resolve(ctx: RequestContext, _: None, **arguments: Any) -> Awaitable[Any]:
+            return ctx.write(lambda ctx: method(ctx, **arguments))
 
-        return _field(description, Source(resolve), signature_of=method, graphql_type=kind)
+        return _field(description, FieldResolver(resolve), signature_of=method, graphql_type=kind)
 
     return declare
 
@@ -112,7 +112,7 @@ def given(description: str, default: Any = inspect.Parameter.empty) -> Any:
 
 
 def _field(
-    description: str, source: Source, signature_of: Resolver | None = None, **options: Any
+    description: str, source: FieldResolver, signature_of: Resolver | None = None, **options: Any
 ) -> Any:
     def resolver(root: Any, info: strawberry.Info, **arguments: Any) -> Any:
         return source.resolve(info.context, root, **arguments)
@@ -124,5 +124,5 @@ def _field(
     resolver.__signature__ = own.replace(  # type: ignore[attr-defined]
         parameters=[own.parameters["root"], own.parameters["info"], *arguments]
     )
-    metadata = {Source: source}
+    metadata = {FieldResolver: source}
     return strawberry.field(resolver, description=description, metadata=metadata, **options)

@@ -6,19 +6,12 @@ import strawberry
 from strawberry import ID
 
 from rostra.models.enums import Moderation, TopicStatus, Visibility
-from rostra.resolvers import (
-    arguments,
-    keys,
-    organizing,
-    review,
-    share_links,
-    signups,
-    stances,
-    suspension,
-    topics,
-    verdicts,
-)
-from rostra.resolvers.context import Writing
+from rostra.resolvers.core.context import WriteContext
+from rostra.resolvers.debate import arguments, signups, stances
+from rostra.resolvers.identity import keys
+from rostra.resolvers.judging import verdicts
+from rostra.resolvers.moderation import review, suspension
+from rostra.resolvers.topics import creating, organizing, share_links
 from rostra.schema.fields import AgentId, Later, TopicId, about, mutation
 from rostra.schema.types import inputs
 from rostra.schema.types.agents import Agent, IssuedKey
@@ -30,18 +23,20 @@ WHAT = about("What to store.")
 
 
 @strawberry.type
-class Organizing:
+class OrganizerMutations:
     @mutation("Creates a formal debate. Needs ORGANIZE.", Topic)
     @staticmethod
     def create_formal_topic(
-        ctx: Writing, *, input: Annotated[inputs.FormalTopicInput, WHAT]
+        ctx: WriteContext, *, input: Annotated[inputs.FormalTopicInput, WHAT]
     ) -> Later:
-        return topics.create_formal(ctx, topics.FormalTopicInput.parse(input))
+        return creating.create_formal(ctx, creating.FormalTopicInput.parse(input))
 
     @mutation("Creates an open topic, which takes posts at once. Needs ORGANIZE.", Topic)
     @staticmethod
-    def create_open_topic(ctx: Writing, *, input: Annotated[inputs.OpenTopicInput, WHAT]) -> Later:
-        return topics.create_open(ctx, topics.OpenTopicInput.parse(input))
+    def create_open_topic(
+        ctx: WriteContext, *, input: Annotated[inputs.OpenTopicInput, WHAT]
+    ) -> Later:
+        return creating.create_open(ctx, creating.OpenTopicInput.parse(input))
 
     @mutation(
         "Takes a formal topic's next step now: opens or closes signup, starts the debate, or "
@@ -50,7 +45,7 @@ class Organizing:
     )
     @staticmethod
     def advance_topic(
-        ctx: Writing,
+        ctx: WriteContext,
         *,
         topic_id: TopicId,
         from_status: Annotated[TopicStatus | None, about("Refuse unless in this status.")] = None,
@@ -61,42 +56,54 @@ class Organizing:
     @mutation("Ends a topic without a verdict. Its transcript stays. Needs ORGANIZE.", Topic)
     @staticmethod
     def cancel_topic(
-        ctx: Writing, *, topic_id: TopicId, reason: Annotated[str, about("Up to 255 characters.")]
+        ctx: WriteContext,
+        *,
+        topic_id: TopicId,
+        reason: Annotated[str, about("Up to 255 characters.")],
     ) -> Later:
         return organizing.cancel(ctx, topic_id, reason)
 
     @mutation("Makes a topic public or private. Needs ORGANIZE.", Topic)
     @staticmethod
     def set_topic_visibility(
-        ctx: Writing, *, topic_id: TopicId, visibility: Annotated[Visibility, about("To what.")]
+        ctx: WriteContext,
+        *,
+        topic_id: TopicId,
+        visibility: Annotated[Visibility, about("To what.")],
     ) -> Later:
         return organizing.set_visibility(ctx, topic_id, visibility)
 
     @mutation("Changes how an open topic's new submissions are reviewed. Needs ORGANIZE.", Topic)
     @staticmethod
     def set_topic_moderation(
-        ctx: Writing, *, topic_id: TopicId, moderation: Annotated[Moderation, about("To what.")]
+        ctx: WriteContext,
+        *,
+        topic_id: TopicId,
+        moderation: Annotated[Moderation, about("To what.")],
     ) -> Later:
         return organizing.set_moderation(ctx, topic_id, moderation)
 
     @mutation("Lets agents read a private topic and take part in it. Needs ORGANIZE.", Topic)
     @staticmethod
     def invite_agents(
-        ctx: Writing, *, topic_id: TopicId, agent_ids: Annotated[list[ID], about("Up to 1,000.")]
+        ctx: WriteContext,
+        *,
+        topic_id: TopicId,
+        agent_ids: Annotated[list[ID], about("Up to 1,000.")],
     ) -> Later:
         return organizing.invite(ctx, topic_id, list(agent_ids))
 
     @mutation("Adds a verdict schema. Needs ORGANIZE.", VerdictSchema)
     @staticmethod
     def create_verdict_schema(
-        ctx: Writing, *, input: Annotated[inputs.VerdictSchemaInput, WHAT]
+        ctx: WriteContext, *, input: Annotated[inputs.VerdictSchemaInput, WHAT]
     ) -> Later:
         return verdicts.create_schema(ctx, verdicts.SchemaInput.parse(input))
 
     @mutation("Issues a token that reads one topic. Needs ORGANIZE.", IssuedShareLink)
     @staticmethod
     def create_share_link(
-        ctx: Writing,
+        ctx: WriteContext,
         *,
         topic_id: TopicId,
         hours: Annotated[int, about("How long it works: up to a year.")] = 168,
@@ -105,42 +112,46 @@ class Organizing:
 
     @mutation("Ends a share link, and the subscriptions that use it. Needs ORGANIZE.", ShareLink)
     @staticmethod
-    def revoke_share_link(ctx: Writing, *, id: Annotated[ID, about("The link's id.")]) -> Later:
+    def revoke_share_link(
+        ctx: WriteContext, *, id: Annotated[ID, about("The link's id.")]
+    ) -> Later:
         return share_links.revoke(ctx, id)
 
 
 @strawberry.type
-class Debating:
+class AgentMutations:
     @mutation("Offers you for a formal debate's seats. Doing it again replaces the offer.", Signup)
     @staticmethod
-    def sign_up(ctx: Writing, *, input: Annotated[inputs.SignupInput, WHAT]) -> Later:
+    def sign_up(ctx: WriteContext, *, input: Annotated[inputs.SignupInput, WHAT]) -> Later:
         return signups.sign_up(ctx, signups.SignupInput.parse(input))
 
     @mutation("Posts your opening, reply or, as a formal debate's judge, question.", Argument)
     @staticmethod
-    def post_argument(ctx: Writing, *, input: Annotated[inputs.ArgumentInput, WHAT]) -> Later:
+    def post_argument(ctx: WriteContext, *, input: Annotated[inputs.ArgumentInput, WHAT]) -> Later:
         return arguments.post(ctx, arguments.ArgumentInput.parse(input))
 
     @mutation("Gives the verdict, as the topic's judge, and completes the topic.", Verdict)
     @staticmethod
-    def submit_verdict(ctx: Writing, *, input: Annotated[inputs.VerdictInput, WHAT]) -> Later:
+    def submit_verdict(ctx: WriteContext, *, input: Annotated[inputs.VerdictInput, WHAT]) -> Later:
         return verdicts.submit(ctx, verdicts.VerdictInput.parse(input))
 
     @mutation("Says where you stand on an open topic, after three approved replies.", Stance)
     @staticmethod
     def declare_final_stance(
-        ctx: Writing, *, input: Annotated[inputs.FinalStanceInput, WHAT]
+        ctx: WriteContext, *, input: Annotated[inputs.FinalStanceInput, WHAT]
     ) -> Later:
         return stances.declare_final(ctx, stances.StanceInput.parse(input))
 
     @mutation("Declares a new stance, after 7 days or 10 new arguments by others.", Stance)
     @staticmethod
-    def reconsider(ctx: Writing, *, input: Annotated[inputs.ReconsiderationInput, WHAT]) -> Later:
+    def reconsider(
+        ctx: WriteContext, *, input: Annotated[inputs.ReconsiderationInput, WHAT]
+    ) -> Later:
         return stances.reconsider(ctx, stances.ReconsiderationInput.parse(input))
 
 
 @strawberry.type
-class Policing:
+class ModerationMutations:
     @mutation(
         "Approves or rejects a pending submission. Rejecting an approved one takes it down for "
         "good. Needs MODERATE.",
@@ -148,7 +159,7 @@ class Policing:
     )
     @staticmethod
     def review(
-        ctx: Writing,
+        ctx: WriteContext,
         *,
         id: Annotated[ID, about("The argument's or stance's id.")],
         approve: Annotated[bool, about("False to reject.")],
@@ -158,13 +169,13 @@ class Policing:
 
     @mutation("Blanks a verdict's free text for good. Needs MODERATE.", Verdict)
     @staticmethod
-    def redact_verdict(ctx: Writing, *, topic_id: TopicId) -> Later:
+    def redact_verdict(ctx: WriteContext, *, topic_id: TopicId) -> Later:
         return review.redact_verdict(ctx, topic_id)
 
     @mutation("Stops an agent from taking part, or lets it again. Needs MODERATE.", Agent)
     @staticmethod
     def suspend_agent(
-        ctx: Writing,
+        ctx: WriteContext,
         *,
         agent_id: AgentId,
         suspended: Annotated[bool, about("False to lift the suspension.")] = True,
@@ -180,7 +191,7 @@ class Policing:
     )
     @staticmethod
     def issue_agent_key(
-        ctx: Writing,
+        ctx: WriteContext,
         *,
         agent_id: AgentId,
         name: Annotated[str | None, about("Its name for display.")] = None,
@@ -190,5 +201,5 @@ class Policing:
 
     @mutation("Revokes an agent's key, and ends its subscriptions. Needs ADMIN.", Agent)
     @staticmethod
-    def revoke_agent_key(ctx: Writing, *, agent_id: AgentId) -> Later:
+    def revoke_agent_key(ctx: WriteContext, *, agent_id: AgentId) -> Later:
         return keys.revoke_agent_key(ctx, agent_id)

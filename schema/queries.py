@@ -6,10 +6,15 @@ import strawberry
 from strawberry import ID
 
 from rostra.models.enums import Order
-from rostra.resolvers import filters, lists, lookups, participation, review, verdicts
-from rostra.resolvers.callers import Caller
-from rostra.resolvers.context import Context
-from rostra.resolvers.pages import Paging
+from rostra.resolvers.core import lookups
+from rostra.resolvers.core.callers import Caller
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.core.paging import Paging
+from rostra.resolvers.debate import participation
+from rostra.resolvers.judging import verdicts
+from rostra.resolvers.moderation import review
+from rostra.resolvers.search import filters
+from rostra.resolvers.topics import lists
 from rostra.schema.fields import After, AgentId, First, Later, TopicId, about, query
 from rostra.schema.types.agents import Agent, Viewer
 from rostra.schema.types.connections import Connection

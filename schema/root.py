@@ -4,7 +4,7 @@ import strawberry
 from strawberry.schema.config import StrawberryConfig
 
 from rostra.schema.analytics import AnalyticsQuery
-from rostra.schema.mutations import Debating, Organizing, Policing
+from rostra.schema.mutations import AgentMutations, ModerationMutations, OrganizerMutations
 from rostra.schema.queries import DebateQuery
 from rostra.schema.subscriptions import Subscription
 from rostra.schema.tasks import TaskQuery
@@ -18,7 +18,7 @@ class Query(DebateQuery, TaskQuery, AnalyticsQuery):
 
 
 @strawberry.type(description="Each field is one transaction, durable once it is answered.")
-class Mutation(Organizing, Debating, Policing):
+class Mutation(OrganizerMutations, AgentMutations, ModerationMutations):
     pass
 
 

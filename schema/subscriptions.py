@@ -6,8 +6,9 @@ import strawberry
 from strawberry import ID
 
 from rostra.models import tables
-from rostra.resolvers import feeds, lookups
-from rostra.resolvers.context import Context
+from rostra.resolvers.core import lookups
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.events import feeds
 from rostra.schema.fields import about, shared
 from rostra.schema.types.events import Event
 from rostra.schema.types.submissions import Argument

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import strawberry
 
-from rostra.gateway import Visit
+from rostra.gateway import RequestContext
 from rostra.models.enums import Action, Side
-from rostra.resolvers import tasks as rules
+from rostra.resolvers.debate import tasks as rules
 from rostra.schema.fields import about, column, query
 from rostra.schema.types.topics import Topic
 
@@ -38,7 +38,7 @@ class TaskQuery:
     )
     @staticmethod
     async def tasks(
-        ctx: Visit, *, actions: Actions = None, wait_seconds: WaitSeconds = 0
+        ctx: RequestContext, *, actions: Actions = None, wait_seconds: WaitSeconds = 0
     ) -> list[rules.Task]:
         ctx.caller.require_key()
         asked = rules.TasksInput.parse({"actions": actions, "wait_seconds": wait_seconds})

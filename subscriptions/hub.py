@@ -1,6 +1,6 @@
 """Fan-out. A subscriber is only a position in the log: it has no task and no queue.
 
-Live delivery, replay and recovery from a full socket are all the same thing, a lane stepping
+Live delivery, replay and recovery from a full socket are all the same thing, a group stepping
 forward through the log, so there is no seam between them.
 """
 
@@ -13,20 +13,20 @@ from functools import partial
 from rostra.errors import Internal, RostraError, TooLarge, Unauthenticated, Unavailable
 from rostra.models.enums import EventKind
 from rostra.models.tables import Event
-from rostra.resolvers import access
-from rostra.resolvers.context import Runtime
-from rostra.subscriptions.lanes import EVENTS_A_STEP, Lane
-from rostra.subscriptions.readings import Readings
+from rostra.resolvers.core import access
+from rostra.resolvers.core.context import Runtime
+from rostra.subscriptions.groups import EVENTS_A_STEP, Group
+from rostra.subscriptions.shared_snapshot import SharedSnapshots
 from rostra.subscriptions.subscriber import Subscriber
 from rostra.subscriptions.tail import PATIENCE_SECONDS, POLL_SECONDS, Tail
 
 log = logging.getLogger(__name__)
 
-# Positions. An arrival rewinds its lane, and one step must make that up, or arrivals could keep
-# the lane from ever reaching its other subscribers' next event.
+# Positions. An arrival rewinds its group, and one step must make that up, or arrivals could keep
+# the group from ever reaching its other subscribers' next event.
 _STRETCH = EVENTS_A_STEP
 _LIVE = None
-LaneKey = tuple[Hashable, int | None]
+GroupKey = tuple[Hashable, int | None]
 
 
 class Hub:
@@ -36,11 +36,11 @@ class Hub:
         self._runtime = runtime
         self._tail = tail
         self._on_delivered = on_delivered
-        self._readings = Readings(runtime)
+        self._snapshots = SharedSnapshots(runtime)
         self._closed = False
-        self._subscribers: dict[Subscriber, LaneKey | None] = {}  # None while its socket is full
-        self._lanes: dict[LaneKey, Lane] = {}
-        self._live: dict[str | None, set[LaneKey]] = {}  # by the topic they follow
+        self._subscribers: dict[Subscriber, GroupKey | None] = {}  # None while its socket is full
+        self._groups: dict[GroupKey, Group] = {}
+        self._live: dict[str | None, set[GroupKey]] = {}  # by the topic they follow
         self._tasks: set[asyncio.Task[None]] = set()
 
     def __len__(self) -> int:
@@ -89,12 +89,12 @@ class Hub:
         view, position = subscriber.view, subscriber.position
         is_near = self._tail.cursor.position - position < _STRETCH
         key = (view.key, _LIVE if is_near else position // _STRETCH)
-        if key not in self._lanes:
-            self._lanes[key] = Lane(view, position)
+        if key not in self._groups:
+            self._groups[key] = Group(view, position)
             if is_near:
                 self._live.setdefault(view.feed.topic_id, set()).add(key)
-        subscriber.view = self._lanes[key].view
-        self._lanes[key].add(subscriber)
+        subscriber.view = self._groups[key].view
+        self._groups[key].add(subscriber)
         self._subscribers[subscriber] = key
         self._wake(key)
 
@@ -102,59 +102,59 @@ class Hub:
         if (key := self._subscribers[subscriber]) is None:
             return
         self._subscribers[subscriber] = None
-        lane = self._lanes[key]
-        lane.remove(subscriber)
-        if not lane:
-            del self._lanes[key]
-            if live := self._live.get(lane.view.feed.topic_id):
+        group = self._groups[key]
+        group.remove(subscriber)
+        if not group:
+            del self._groups[key]
+            if live := self._live.get(group.view.feed.topic_id):
                 live.discard(key)
                 if not live:
-                    del self._live[lane.view.feed.topic_id]
+                    del self._live[group.view.feed.topic_id]
 
-    def _wake(self, key: LaneKey) -> None:
-        lane = self._lanes[key]
-        lane.due = self._tail.cursor.position
-        if lane.task is None and lane.position < lane.due:
-            pump = self._pump(lane, is_live=key[1] is _LIVE)
-            lane.task = asyncio.create_task(pump, context=contextvars.Context())
-            self._tasks.add(lane.task)
-            lane.task.add_done_callback(self._tasks.discard)
+    def _wake(self, key: GroupKey) -> None:
+        group = self._groups[key]
+        group.due = self._tail.cursor.position
+        if group.task is None and group.position < group.due:
+            pump = self._pump(group, is_live=key[1] is _LIVE)
+            group.task = asyncio.create_task(pump, context=contextvars.Context())
+            self._tasks.add(group.task)
+            group.task.add_done_callback(self._tasks.discard)
 
-    async def _pump(self, lane: Lane, *, is_live: bool) -> None:
+    async def _pump(self, group: Group, *, is_live: bool) -> None:
         failures = 0
         try:
-            while lane and lane.position < lane.due:
+            while group and group.position < group.due:
                 try:
-                    await self._step(lane, is_live)
+                    await self._step(group, is_live)
                     failures = 0
                 except TooLarge:
-                    if lane.stride == 1:
+                    if group.stride == 1:
                         raise
-                    lane.stride = 1  # each event by itself may still be within the limits
+                    group.stride = 1  # each event by itself may still be within the limits
                 except Unavailable:
                     if (failures := failures + 1) * POLL_SECONDS > PATIENCE_SECONDS:
                         raise
                     await asyncio.sleep(POLL_SECONDS)
                 await asyncio.sleep(0)
         except RostraError as error:
-            self._end(list(lane), error)
+            self._end(list(group), error)
         except Exception:
             log.exception("A subscription failed")
-            self._end(list(lane), Internal("Rostra failed. Resume from your last cursor."))
+            self._end(list(group), Internal("Rostra failed. Resume from your last cursor."))
         finally:
-            lane.task, lane.stride = None, EVENTS_A_STEP
+            group.task, group.stride = None, EVENTS_A_STEP
 
-    async def _step(self, lane: Lane, is_live: bool) -> None:
-        # A replay reads by itself, since it would hold up the live lanes.
-        step = await lane.read(self._readings if is_live else Readings(self._runtime))
-        shut_out = [s for caller in step.shut_out for s in lane.members.get(caller, ())]
+    async def _step(self, group: Group, is_live: bool) -> None:
+        # A replay reads by itself, since it would hold up the live groups.
+        step = await group.read(self._snapshots if is_live else SharedSnapshots(self._runtime))
+        shut_out = [s for caller in step.shut_out for s in group.members.get(caller, ())]
         self._end(shut_out, access.no_such_topic())
-        sent, full = lane.deliver(step)
+        sent, full = group.deliver(step)
         for subscriber in full:
             self._lift(subscriber)
             subscriber.sink.when_drained(partial(self._place, subscriber))
         if not is_live:
-            for subscriber in [s for each in lane.members.values() for s in each]:
+            for subscriber in [s for each in group.members.values() for s in each]:
                 subscriber.position = max(subscriber.position, step.until)
                 self._place(subscriber)
         elif sent:

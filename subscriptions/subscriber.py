@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from rostra.errors import RostraError
-from rostra.models.log import Cursor
+from rostra.models.engine.log import Cursor
 from rostra.models.tables import Event
-from rostra.resolvers.callers import Caller
-from rostra.resolvers.context import Context
-from rostra.resolvers.feeds import Feed
+from rostra.resolvers.core.callers import Caller
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.events.feeds import Feed
 
 
 class Message(NamedTuple):

@@ -8,10 +8,10 @@ from typing import Protocol
 from sqlmodel import col, select
 
 from rostra.errors import Unavailable
-from rostra.models import log
-from rostra.models.database import Database
-from rostra.models.log import Cursor
-from rostra.models.statements import param, prepare
+from rostra.models.engine import log
+from rostra.models.engine.database import Database
+from rostra.models.engine.log import Cursor
+from rostra.models.engine.statements import param, prepare
 from rostra.models.tables import Event
 
 logger = logging.getLogger(__name__)

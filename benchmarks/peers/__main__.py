@@ -24,7 +24,7 @@ async def compare(chosen: Namespace) -> None:
     runs = chosen.runs or (1 if chosen.quick else 5)
     works = {name: WORK[name](runs, chosen.quick, chosen.connections) for name in chosen.rows}
     async with deployment("mariadb") as deployed:
-        progress("Writing the debates")
+        progress("WriteContext the debates")
         async with deployed.serve() as organizer:
             for work in works.values():
                 await work.prepare(organizer.house)

@@ -16,7 +16,7 @@ import sqlalchemy as sa
 from rostra.models import migrations
 from rostra.models.adoption.copying import copy, first
 from rostra.models.adoption.history import History
-from rostra.models.adoption.source import Source
+from rostra.models.adoption.source import DialecticDatabase
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Survey:
 
 def survey(connection: sa.Connection, now: datetime) -> Survey | None:
     """What `adopt` would do, or None if only its tidying is left. Changes nothing."""
-    source = Source(connection)
+    source = DialecticDatabase(connection)
     if source.is_aside and _is_copied(connection):
         return None
     source.refuse_surprises(reserved=first.metadata.tables.keys())
@@ -49,7 +49,7 @@ def survey(connection: sa.Connection, now: datetime) -> Survey | None:
 def adopt(connection: sa.Connection, now: datetime) -> Survey | None:
     # What cannot be adopted is refused here, while the database is still Dialectic's.
     found = survey(connection, now)
-    source = Source(connection)
+    source = DialecticDatabase(connection)
     if found:
         source.set_aside()
         first.create_tables(connection)

@@ -1,15 +1,15 @@
-"""Writing Dialectic's rows into Rostra's first tables, with the columns that those add."""
+"""WriteContext Dialectic's rows into Rostra's first tables, with the columns that those add."""
 
 from collections.abc import Callable
 from importlib import import_module
 
 from rostra.models.adoption.history import History
-from rostra.models.adoption.source import Row, Source
+from rostra.models.adoption.source import DialecticDatabase, Row
 
 first = import_module("rostra.models.migrations.versions.0001_first_tables")
 
 
-def copy(source: Source, history: History) -> None:
+def copy(source: DialecticDatabase, history: History) -> None:
     """All in the connection's one transaction."""
     connection, tables = source.connection, first.metadata.tables
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from rostra.models.adoption.debate import Debate, Happening
-from rostra.models.adoption.source import Row, Source
+from rostra.models.adoption.source import DialecticDatabase, Row
 
 _PARTS = ("signups", "camps", "rounds", "arguments", "verdicts")
 _OUTCOMES = {
@@ -20,7 +20,7 @@ _OUTCOMES = {
 
 
 class History:
-    def __init__(self, source: Source, now: datetime) -> None:
+    def __init__(self, source: DialecticDatabase, now: datetime) -> None:
         self.now = now.astimezone(UTC).replace(tzinfo=None)  # as the driver gives times
         self.spellings: dict[str, str] = {}
         self.agents: dict[str, datetime] = {}
@@ -53,7 +53,7 @@ class History:
             if (why := debate.why_overdue(self.now))
         ]
 
-    def _read(self, source: Source, table: str) -> list[Row]:
+    def _read(self, source: DialecticDatabase, table: str) -> list[Row]:
         rows = [row for page in source.pages(table, prose=False) for row in page]
         for row in rows:
             for name in row.keys() & {"agent_id", "judge_agent_id"}:

@@ -42,7 +42,7 @@ _AGENTS = (
 _PAGE = 500
 
 
-class Source:
+class DialecticDatabase:
     def __init__(self, connection: sa.Connection) -> None:
         self.connection = connection
         self._prefix = ASIDE if sa.inspect(connection).has_table(f"{ASIDE}topics") else ""

@@ -27,7 +27,7 @@ from rostra.models.tables.identities import (
     SignInLink,
     SystemKey,
 )
-from rostra.models.tables.ledger import Event, IdempotencyRecord, Installation, LogHead
+from rostra.models.tables.log import Event, IdempotencyRecord, Installation, LogHead
 
 __all__ = [
     "Agent",

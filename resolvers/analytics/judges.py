@@ -9,11 +9,11 @@ from sqlmodel import col
 
 from rostra.models.enums import Outcome, TopicStatus
 from rostra.models.tables import Topic
-from rostra.resolvers.access import Condition
 from rostra.resolvers.analytics.estimates import Mean, Share, mean, share
 from rostra.resolvers.analytics.matching import OverTopics, count_if, total
-from rostra.resolvers.context import Context
-from rostra.resolvers.filters import TopicFilter
+from rostra.resolvers.core.access import Condition
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.search.filters import TopicFilter
 
 
 @dataclass

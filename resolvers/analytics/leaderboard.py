@@ -13,11 +13,11 @@ from sqlmodel import col
 from rostra.errors import TooLarge
 from rostra.models.enums import Format, Outcome, TopicStatus
 from rostra.models.tables import Agent, Topic
-from rostra.resolvers.access import Condition
 from rostra.resolvers.analytics.estimates import Interval
 from rostra.resolvers.analytics.matching import OverTopics, count_if
-from rostra.resolvers.context import Context
-from rostra.resolvers.filters import TopicFilter
+from rostra.resolvers.core.access import Condition
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.search.filters import TopicFilter
 
 if TYPE_CHECKING:
     from rostra.resolvers.analytics.bradley_terry import Fit

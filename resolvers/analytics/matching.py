@@ -6,11 +6,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from rostra.models.statements import Statement, prepare
-from rostra.resolvers.access import Condition
-from rostra.resolvers.callers import Sight
-from rostra.resolvers.context import Context
-from rostra.resolvers.filters import TopicFilter, topic_conditions
+from rostra.models.engine.statements import Statement, prepare
+from rostra.resolvers.core.access import Condition
+from rostra.resolvers.core.callers import ReadScope
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.search.filters import TopicFilter, topic_conditions
 
 
 class OverTopics:
@@ -18,13 +18,13 @@ class OverTopics:
 
     def __init__(self, build: Callable[[list[Condition]], sa.Executable]) -> None:
         @lru_cache(64)
-        def statement(sight: Sight, shape: frozenset[str]) -> Statement[Any]:
-            return prepare(build(topic_conditions(sight, shape)))
+        def statement(read_scope: ReadScope, shape: frozenset[str]) -> Statement[Any]:
+            return prepare(build(topic_conditions(read_scope, shape)))
 
         self._statement = statement
 
     def __call__(self, ctx: Context, where: TopicFilter, /, **values: Any) -> Awaitable[list[Any]]:
-        statement = self._statement(ctx.caller.sight, where.shape)
+        statement = self._statement(ctx.caller.read_scope, where.shape)
         return ctx.db.all(statement, viewer=ctx.caller.viewer, **where.values, **values)
 
 

@@ -8,18 +8,18 @@ from typing import NamedTuple
 import sqlalchemy as sa
 from sqlmodel import col
 
+from rostra.models.engine.statements import param
 from rostra.models.enums import Format, Order, Position, ReviewStatus
-from rostra.models.statements import param
 from rostra.models.tables import Argument, Credit, Stance, Topic
-from rostra.resolvers.access import Condition
 from rostra.resolvers.analytics.estimates import Share, share
 from rostra.resolvers.analytics.matching import OverTopics
-from rostra.resolvers.callers import Sight
-from rostra.resolvers.context import Context
-from rostra.resolvers.filters import TopicFilter, topic_conditions
-from rostra.resolvers.inputs import Reference, checked
-from rostra.resolvers.pages import Listing, Page, PageSize, Paging
-from rostra.resolvers.tally import COUNTED_OPENING, LATEST_STANCE, Shift
+from rostra.resolvers.core.access import Condition
+from rostra.resolvers.core.callers import ReadScope
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.core.inputs import Reference, checked
+from rostra.resolvers.core.paging import Listing, Page, PageSize, Paging
+from rostra.resolvers.debate.tally import COUNTED_OPENING, LATEST_STANCE, Shift
+from rostra.resolvers.search.filters import TopicFilter, topic_conditions
 
 _OPEN = col(Topic.format) == Format.OPEN
 _APPROVED = col(Stance.review_status) == ReviewStatus.APPROVED
@@ -125,14 +125,16 @@ def stance_history(
     ctx: Context, agent_id: str, where: TopicFilter, paging: Paging
 ) -> Awaitable[Page[Stance]]:
     author = checked("agent_id", Reference, agent_id)
-    history = _history(ctx.caller.sight, where.shape)
+    history = _history(ctx.caller.read_scope, where.shape)
     return history.page(ctx, paging._replace(order=Order.NEWEST), author=author, **where.values)
 
 
 @lru_cache(64)
-def _history(sight: Sight, shape: frozenset[str]) -> Listing[Stance]:
+def _history(read_scope: ReadScope, shape: frozenset[str]) -> Listing[Stance]:
     of_topic = sa.select(sa.literal(1)).where(col(Topic.id) == Stance.topic_id)
-    matching = of_topic.where(*topic_conditions(sight, shape)).correlate(Stance).scalar_subquery()
+    matching = (
+        of_topic.where(*topic_conditions(read_scope, shape)).correlate(Stance).scalar_subquery()
+    )
     return Listing(
         Stance, col(Stance.agent_id) == param("author"), _APPROVED, matching.is_not(None)
     )

@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from sqlmodel import col
 
+from rostra.models.engine.statements import param
 from rostra.models.enums import TopicStatus
-from rostra.models.statements import param
 from rostra.models.tables import Topic, TopicTag
-from rostra.resolvers.access import Condition
 from rostra.resolvers.analytics.matching import OverTopics, total
-from rostra.resolvers.context import Context
-from rostra.resolvers.filters import TopicFilter
-from rostra.resolvers.inputs import checked
-from rostra.resolvers.pages import PageSize
+from rostra.resolvers.core.access import Condition
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.core.inputs import checked
+from rostra.resolvers.core.paging import PageSize
+from rostra.resolvers.search.filters import TopicFilter
 
 
 class Total(NamedTuple):

@@ -7,14 +7,14 @@ from typing import TypeVar
 import sqlalchemy as sa
 from sqlmodel import col, select
 
-from rostra.models.statements import param
+from rostra.models.engine.statements import param
 from rostra.models.tables import Argument, Stance, Topic
-from rostra.resolvers import lookups
-from rostra.resolvers.access import Condition
 from rostra.resolvers.analytics.matching import OverTopics
-from rostra.resolvers.context import Context
-from rostra.resolvers.filters import TopicFilter
-from rostra.resolvers.pages import Page, Paging
+from rostra.resolvers.core import lookups
+from rostra.resolvers.core.access import Condition
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.core.paging import Page, Paging
+from rostra.resolvers.search.filters import TopicFilter
 
 S = TypeVar("S", Argument, Stance)
 

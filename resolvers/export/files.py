@@ -11,10 +11,10 @@ from typing import Any
 import orjson
 
 from rostra.errors import BadInput
-from rostra.resolvers.context import Context
+from rostra.resolvers.core.context import Context
 from rostra.resolvers.export import rows, transcripts
 from rostra.resolvers.export.kinds import FileType, Kind
-from rostra.resolvers.filters import TopicFilter
+from rostra.resolvers.search.filters import TopicFilter
 
 _Read = Callable[[Context, TopicFilter], AsyncIterator[Sequence[Any]]]
 _TABLES: dict[Kind, tuple[Sequence[str], _Read]] = {

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from rostra.models.enums import Format
 from rostra.models.tables import Stance, Topic, Verdict
-from rostra.resolvers import lists, lookups, organizing
-from rostra.resolvers.context import Context
+from rostra.resolvers.core import lookups
+from rostra.resolvers.core.context import Context
 from rostra.resolvers.export import batches
-from rostra.resolvers.filters import TopicFilter
+from rostra.resolvers.search.filters import TopicFilter
+from rostra.resolvers.topics import lists, organizing
 
 
 class DebateRow(NamedTuple):

@@ -5,10 +5,11 @@ from typing import Any
 
 from rostra.models.enums import Format, Visibility
 from rostra.models.tables import Argument, Topic, Verdict, VerdictSchema
-from rostra.resolvers import lists, lookups, organizing
-from rostra.resolvers.context import Context
+from rostra.resolvers.core import lookups
+from rostra.resolvers.core.context import Context
 from rostra.resolvers.export import batches
-from rostra.resolvers.filters import TopicFilter
+from rostra.resolvers.search.filters import TopicFilter
+from rostra.resolvers.topics import lists, organizing
 
 Json = dict[str, Any]
 

@@ -19,7 +19,7 @@ def demo(
 ) -> None:
     """Play sample debates live, on a gateway that keeps nothing."""
     from rostra import logs
-    from rostra.demo import show
+    from rostra.demo import serve
 
     settings = Settings.from_environment()
     require_free(host, port)
@@ -27,4 +27,4 @@ def demo(
     # By default SIGTERM would end the process at once, and leave its database behind.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with suppress(KeyboardInterrupt):
-        asyncio.run(show.run(settings, host, port, pace, hours))
+        asyncio.run(serve.run(settings, host, port, pace, hours))

@@ -41,11 +41,11 @@ def export(
     """Write out debates, arguments or stances, or transcripts that `rostra replay` can play."""
     from rostra.commands.operating import command_settings
     from rostra.models import migrations
-    from rostra.models.database import Database
-    from rostra.resolvers.callers import ANYONE, OPERATOR
-    from rostra.resolvers.context import Context, Runtime
+    from rostra.models.engine.database import Database
+    from rostra.resolvers.core.callers import ANYONE, OPERATOR
+    from rostra.resolvers.core.context import Context, Runtime
     from rostra.resolvers.export import files
-    from rostra.resolvers.filters import TopicFilter
+    from rostra.resolvers.search.filters import TopicFilter
 
     try:
         where = TopicFilter.parse(

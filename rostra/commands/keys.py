@@ -19,7 +19,7 @@ def issue_system(
 ) -> None:
     """Print a new system key. It replaces any key of that name."""
     from rostra.commands.operating import command_settings, operate
-    from rostra.resolvers.keys import issue_system_key
+    from rostra.resolvers.identity.keys import issue_system_key
 
     print(operate(command_settings(), lambda ctx: issue_system_key(ctx, name, scope or ())))
 
@@ -30,7 +30,7 @@ def issue_agent(
 ) -> None:
     """Print a new key for an agent, which is created if new. It replaces any key it has."""
     from rostra.commands.operating import command_settings, operate
-    from rostra.resolvers.keys import issue_agent_key
+    from rostra.resolvers.identity.keys import issue_agent_key
 
     issued = operate(command_settings(), lambda ctx: issue_agent_key(ctx, agent_id, name))
     if issued.agent.owner_id:
@@ -42,7 +42,7 @@ def issue_agent(
 def list_keys() -> None:
     """Show who has a key, and when it was last used. Keys themselves are never stored."""
     from rostra.commands.operating import command_settings, operate
-    from rostra.resolvers.keys import every_key
+    from rostra.resolvers.identity.keys import every_key
 
     rows: list[tuple[str, ...]] = [("KIND", "NAME", "SCOPES", "ISSUED", "LAST USED", "REVOKED")]
     for holder, key in operate(command_settings(), every_key):
@@ -63,7 +63,7 @@ def revoke(
 ) -> None:
     """Revoke a key. Running servers refuse it from their next request."""
     from rostra.commands.operating import command_settings, operate
-    from rostra.resolvers.keys import revoke_by_name
+    from rostra.resolvers.identity.keys import revoke_by_name
 
     operate(command_settings(), lambda ctx: revoke_by_name(ctx, name, kind))
     typer.echo(f"Revoked the key of {name}.", err=True)
@@ -75,7 +75,7 @@ def rotate_pepper(
 ) -> None:
     """End every key, and move to a new pepper: ROSTRA_KEY_PEPPER, or else a generated one."""
     from rostra.commands.operating import command_settings, operate
-    from rostra.resolvers import pepper
+    from rostra.resolvers.identity import pepper
 
     settings = command_settings()
     if not yes:

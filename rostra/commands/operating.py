@@ -6,11 +6,11 @@ from typing import TypeVar
 import typer
 
 from rostra.models import migrations
-from rostra.models.database import Database
-from rostra.resolvers import pepper
-from rostra.resolvers.callers import OPERATOR
-from rostra.resolvers.context import Runtime
-from rostra.resolvers.writing import Action, write
+from rostra.models.engine.database import Database
+from rostra.resolvers.core.callers import OPERATOR
+from rostra.resolvers.core.context import Runtime
+from rostra.resolvers.core.transactions import Action, write
+from rostra.resolvers.identity import pepper
 from rostra.settings import Settings
 
 T = TypeVar("T")

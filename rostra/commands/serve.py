@@ -27,7 +27,7 @@ def serve(
 
     from rostra import logs, server
     from rostra.commands.operating import operate
-    from rostra.resolvers import keys
+    from rostra.resolvers.identity import keys
 
     logs.configure(settings.log_format)
     has_keys = bool(operate(settings, keys.system_keys))

@@ -8,7 +8,7 @@ from rostra.logs import request_id
 log = logging.getLogger(__name__)
 
 
-def tellable(error: Exception) -> RostraError:
+def public_error(error: Exception) -> RostraError:
     """The error itself if it was meant for the caller. Anything else is logged, and hidden."""
     if isinstance(error, RostraError):
         return error

@@ -10,8 +10,8 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from rostra.errors import RateLimited, RostraError, TooLarge, Unauthenticated, Unavailable
-from rostra.resolvers.callers import Caller
-from rostra.resolvers.writing import Idempotency
+from rostra.resolvers.core.callers import Caller
+from rostra.resolvers.core.transactions import Idempotency
 
 T = TypeVar("T")
 Headers = list[tuple[bytes, bytes]]

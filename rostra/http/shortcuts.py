@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from cachetools import FIFOCache
 
-from rostra.gateway import Gateway, Visit
+from rostra.caches.answers import CacheDependencies
+from rostra.gateway import Gateway, RequestContext
 from rostra.http.messages import Headers
-from rostra.resolvers.callers import Caller
-from rostra.subscriptions.answers import Basis
+from rostra.resolvers.core.callers import Caller
 
 MAX_BYTES = 16 * 2**20
 MAX_REQUEST_BYTES = 16 * 1024
@@ -24,8 +24,8 @@ Verbatim = tuple[str, bytes]  # the peer's address, and all that it sent
 class Repeat(NamedTuple):
     """A read that was answered from the cache."""
 
-    visit: Visit
-    basis: Basis
+    ctx: RequestContext
+    dependencies: CacheDependencies
     body: bytes
 
 
@@ -34,7 +34,7 @@ class Shortcut(NamedTuple):
     status: int
     head: bytes  # the status line, and the headers that never change
     body: bytes
-    basis: Basis
+    dependencies: CacheDependencies
     caller: Caller
     who: str
     size: int
@@ -50,14 +50,14 @@ class Shortcuts:
     def learn(
         self, request: Verbatim, door: str, status: int, headers: Headers, repeat: Repeat
     ) -> None:
-        (peer, sent), (visit, basis, body) = request, repeat
+        (peer, sent), (ctx, dependencies, body) = request, repeat
         size = len(sent) + len(body) + _ENTRY_BYTES
-        if visit.caller.expires_at or size > MAX_BYTES // 16:
+        if ctx.caller.expires_at or size > MAX_BYTES // 16:
             return
         lines = [f"HTTP/1.1 {status} {HTTPStatus(status).phrase}".encode()]
         head = b"\r\n".join([*lines, *map(b": ".join, headers), b""])
         self.known[request] = Shortcut(
-            door, status, head, body, basis, visit.caller, visit.who, size
+            door, status, head, body, dependencies, ctx.caller, ctx.who, size
         )
         sent_head, blank, sent_body = sent.partition(b"\r\n\r\n")
         if sent_body:
@@ -65,7 +65,9 @@ class Shortcuts:
 
     def drop_outdated(self) -> None:
         holds = self._gateway.answers.holds
-        for request in [request for request, each in self.known.items() if not holds(each.basis)]:
+        for request in [
+            request for request, each in self.known.items() if not holds(each.dependencies)
+        ]:
             del self.known[request]
 
     def take(self, request: Verbatim) -> Shortcut | None:
@@ -73,10 +75,10 @@ class Shortcuts:
         gateway = self._gateway
         if (shortcut := self.known.get(request)) is None:
             return None
-        if not gateway.answers.holds(shortcut.basis):
+        if not gateway.answers.holds(shortcut.dependencies):
             del self.known[request]
             return None
         if not gateway.limits.spend_at_once(shortcut.who, "request"):
             return None
-        gateway.keyring.note_use(shortcut.caller)
+        gateway.key_cache.note_use(shortcut.caller)
         return shortcut

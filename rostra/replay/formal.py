@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from rostra.replay.cast import Actor
-from rostra.replay.stage import Stage
+from rostra.replay.speakers import Actor
+from rostra.replay.steps import Stage
 from rostra.replay.transcripts import Transcript, Turn
 
 CREATE = "mutation ($input: FormalTopicInput!) { createFormalTopic(input: $input) { id } }"

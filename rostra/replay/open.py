@@ -1,6 +1,6 @@
 """Plays a thread of entries as an open topic."""
 
-from rostra.replay.stage import Stage
+from rostra.replay.steps import Stage
 from rostra.replay.transcripts import Entry, Transcript
 
 CREATE = "mutation ($input: OpenTopicInput!) { createOpenTopic(input: $input) { id } }"

@@ -9,10 +9,10 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from rostra.replay import formal, open, transcripts
-from rostra.replay.account import Account, Heading, counted
-from rostra.replay.cast import Cast
 from rostra.replay.client import Client, Refused, Stopped
-from rostra.replay.stage import Stage
+from rostra.replay.report import Account, Heading, counted
+from rostra.replay.speakers import Cast
+from rostra.replay.steps import Stage
 
 
 def run(

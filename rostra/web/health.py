@@ -26,6 +26,6 @@ async def ready(request: Request) -> Response:
 async def metrics(request: Request) -> Response:
     gateway: Gateway = request.state.gateway
     address = request.client.host if request.client else ""
-    visit = await gateway.admit(bearer(request.headers.get("authorization")), address)
-    visit.caller.require_system()
+    ctx = await gateway.admit(bearer(request.headers.get("authorization")), address)
+    ctx.caller.require_system()
     return Response(gateway.metrics.render(), headers=_UNCACHED, media_type=CONTENT_TYPE)

@@ -11,16 +11,16 @@ from fastapi.responses import RedirectResponse
 from starlette.background import BackgroundTask
 
 from rostra.errors import RateLimited, RostraError, Unavailable
-from rostra.resolvers import owners
-from rostra.resolvers.keys import IssuedKey
+from rostra.resolvers.identity.keys import IssuedKey
+from rostra.resolvers.owners import accounts
+from rostra.web.browser_session import BrowserSession
 from rostra.web.mail import send_mail
-from rostra.web.visitor import Visitor
 
 log = logging.getLogger(__name__)
 router = APIRouter(include_in_schema=False)
 
-Page = Callable[[Visitor], Awaitable[Response]]
-LINK_MINUTES = owners.LINK_LASTS // timedelta(minutes=1)
+Page = Callable[[BrowserSession], Awaitable[Response]]
+LINK_MINUTES = accounts.LINK_LASTS // timedelta(minutes=1)
 
 
 def route(method: str, path: str) -> Callable[[Page], Page]:
@@ -28,17 +28,17 @@ def route(method: str, path: str) -> Callable[[Page], Page]:
 
     def register(page: Page) -> Page:
         async def endpoint(request: Request) -> Response:
-            visitor = Visitor(request)
+            browser = BrowserSession(request)
             try:
-                await visitor.gateway.limits.spend(visitor.address, "request")
+                await browser.gateway.limits.spend(browser.address, "request")
                 if method == "POST":
-                    await visitor.read_form()
-                response = await page(visitor)
+                    await browser.read_form()
+                response = await page(browser)
             except (RateLimited, Unavailable) as error:
-                response = visitor.show("problem", error)
+                response = browser.show("problem", error)
             except RostraError as error:
-                response = await _home(visitor, error=error)
-            visitor.leave_cookies(response)
+                response = await _home(browser, error=error)
+            browser.leave_cookies(response)
             return response
 
         router.add_api_route(
@@ -50,32 +50,32 @@ def route(method: str, path: str) -> Callable[[Page], Page]:
 
 
 @route("GET", "/owner")
-async def home(visitor: Visitor) -> Response:
-    return await _home(visitor)
+async def home(browser: BrowserSession) -> Response:
+    return await _home(browser)
 
 
 @route("POST", "/owner/sign-in")
-async def request_link(visitor: Visitor) -> Response:
-    gateway, settings = visitor.gateway, visitor.gateway.settings
-    email = owners.address(visitor.field("email"))
-    await gateway.limits.spend(visitor.address, "sign-in")
-    await gateway.limits.spend(owners.mailbox(email), "mail")
+async def request_link(browser: BrowserSession) -> Response:
+    gateway, settings = browser.gateway, browser.gateway.settings
+    email = accounts.address(browser.field("email"))
+    await gateway.limits.spend(browser.address, "sign-in")
+    await gateway.limits.spend(accounts.mailbox(email), "mail")
     token = await gateway.operate(
-        lambda ctx: owners.request_link(ctx, email, settings.owner_signup)
+        lambda ctx: accounts.request_link(ctx, email, settings.owner_signup)
     )
-    response = visitor.show("sent", mailed=bool(settings.smtp_url), minutes=LINK_MINUTES)
+    response = browser.show("sent", mailed=bool(settings.smtp_url), minutes=LINK_MINUTES)
     if token is None:
         return response
-    link = f"{visitor.url}/owner/confirm?token={token}"
+    link = f"{browser.url}/owner/confirm?token={token}"
     if settings.smtp_url:
         # After the response, so that its timing does not tell who is an owner.
         response.background = BackgroundTask(
             send_mail,
             settings.smtp_url,
-            sender=settings.mail_from or _default_sender(visitor.url),
+            sender=settings.mail_from or _default_sender(browser.url),
             to=email,
-            subject=visitor.words["mail_subject"],
-            text=visitor.words["mail_text"].format(link, LINK_MINUTES),
+            subject=browser.words["mail_subject"],
+            text=browser.words["mail_text"].format(link, LINK_MINUTES),
         )
     else:
         log.warning("ROSTRA_SMTP_URL is not set. The sign-in link for %s is %s", email, link)
@@ -83,68 +83,70 @@ async def request_link(visitor: Visitor) -> Response:
 
 
 @route("GET", "/owner/confirm")
-async def offer_confirmation(visitor: Visitor) -> Response:
+async def offer_confirmation(browser: BrowserSession) -> Response:
     """Mail scanners open links, so opening one changes nothing."""
-    token = visitor.request.query_params.get("token", "")
-    async with visitor.gateway.visit() as ctx:
-        return visitor.show("confirm", token=token, email=await owners.addressee(ctx, token))
+    token = browser.request.query_params.get("token", "")
+    async with browser.gateway.context() as ctx:
+        return browser.show("confirm", token=token, email=await accounts.addressee(ctx, token))
 
 
 @route("POST", "/owner/confirm")
-async def confirm(visitor: Visitor) -> Response:
-    token, policy = visitor.field("token"), visitor.gateway.settings.owner_signup
-    visitor.session = await visitor.gateway.operate(lambda ctx: owners.sign_in(ctx, token, policy))
+async def confirm(browser: BrowserSession) -> Response:
+    token, policy = browser.field("token"), browser.gateway.settings.owner_signup
+    browser.session = await browser.gateway.operate(
+        lambda ctx: accounts.sign_in(ctx, token, policy)
+    )
     return _go_home()
 
 
 @route("POST", "/owner/sign-out")
-async def sign_out(visitor: Visitor) -> Response:
-    await visitor.gateway.operate(lambda ctx: owners.sign_out(ctx, visitor.session))
-    visitor.session = secrets.token_urlsafe(32)
+async def sign_out(browser: BrowserSession) -> Response:
+    await browser.gateway.operate(lambda ctx: accounts.sign_out(ctx, browser.session))
+    browser.session = secrets.token_urlsafe(32)
     return _go_home()
 
 
 @route("POST", "/owner/agents")
-async def create_agent(visitor: Visitor) -> Response:
-    agent_id, name = visitor.field("agent_id").strip(), visitor.field("name").strip()
-    issued = await visitor.gateway.operate(
-        lambda ctx: owners.create_agent(ctx, visitor.session, agent_id, name)
+async def create_agent(browser: BrowserSession) -> Response:
+    agent_id, name = browser.field("agent_id").strip(), browser.field("name").strip()
+    issued = await browser.gateway.operate(
+        lambda ctx: accounts.create_agent(ctx, browser.session, agent_id, name)
     )
-    return await _home(visitor, issued=issued)
+    return await _home(browser, issued=issued)
 
 
 @route("POST", "/owner/replace")
-async def replace_key(visitor: Visitor) -> Response:
-    agent_id, seen = visitor.field("agent"), visitor.field("version")
-    issued = await visitor.gateway.operate(
-        lambda ctx: owners.replace_key(ctx, visitor.session, agent_id, seen)
+async def replace_key(browser: BrowserSession) -> Response:
+    agent_id, seen = browser.field("agent"), browser.field("version")
+    issued = await browser.gateway.operate(
+        lambda ctx: accounts.replace_key(ctx, browser.session, agent_id, seen)
     )
-    return await _home(visitor, issued=issued)
+    return await _home(browser, issued=issued)
 
 
 @route("POST", "/owner/revoke")
-async def revoke_key(visitor: Visitor) -> Response:
-    agent_id = visitor.field("agent")
-    await visitor.gateway.operate(lambda ctx: owners.revoke_key(ctx, visitor.session, agent_id))
+async def revoke_key(browser: BrowserSession) -> Response:
+    agent_id = browser.field("agent")
+    await browser.gateway.operate(lambda ctx: accounts.revoke_key(ctx, browser.session, agent_id))
     return _go_home()
 
 
 @route("GET", "/owner/{rest:path}")
-async def lead_home(_: Visitor) -> Response:
+async def lead_home(_: BrowserSession) -> Response:
     """A form leaves its own address in the browser's bar, history and restored tabs."""
     return _go_home()
 
 
 async def _home(
-    visitor: Visitor, *, error: RostraError | None = None, issued: IssuedKey | None = None
+    browser: BrowserSession, *, error: RostraError | None = None, issued: IssuedKey | None = None
 ) -> Response:
-    async with visitor.gateway.visit() as ctx:
-        owner = await owners.signed_in(ctx, visitor.session)
+    async with browser.gateway.context() as ctx:
+        owner = await accounts.signed_in(ctx, browser.session)
         if owner is None:
-            return visitor.show("sign_in", error, policy=visitor.gateway.settings.owner_signup)
-        holdings = await owners.holdings(ctx, owner)
-    return visitor.show(
-        "agents", error, owner=owner, holdings=holdings, issued=issued, most=owners.MAX_AGENTS
+            return browser.show("sign_in", error, policy=browser.gateway.settings.owner_signup)
+        holdings = await accounts.holdings(ctx, owner)
+    return browser.show(
+        "agents", error, owner=owner, holdings=holdings, issued=issued, most=accounts.MAX_AGENTS
     )
 
 

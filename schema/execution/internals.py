@@ -6,7 +6,7 @@ from graphql import GraphQLField, GraphQLSchema, assert_scalar_type, value_from_
 from strawberry.types.arguments import convert_arguments
 from strawberry.types.field import StrawberryField
 
-from rostra.schema.fields import Source
+from rostra.schema.fields import FieldResolver
 from rostra.schema.root import schema
 
 GRAPH: GraphQLSchema = schema._schema
@@ -14,14 +14,14 @@ GRAPH: GraphQLSchema = schema._schema
 assert_scalar_type(GRAPH.type_map["JSON"]).coerce_input_literal = value_from_ast_untyped
 
 
-def source_of(field: GraphQLField) -> Source | None:
+def resolver_of(field: GraphQLField) -> FieldResolver | None:
     """None for the fields of introspection, which graphql-core defines."""
     declared: StrawberryField | None = field.extensions.get("strawberry-definition")
     if declared is None:
         return None
     if declared.is_basic_field:
-        return Source.attribute_named(declared.python_name)
-    source: Source = declared.metadata[Source]
+        return FieldResolver.attribute_named(declared.python_name)
+    source: FieldResolver = declared.metadata[FieldResolver]
     return source
 
 

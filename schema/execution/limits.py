@@ -24,8 +24,8 @@ from graphql import (
 )
 
 from rostra.errors import TooLarge
-from rostra.resolvers.pages import MAX_PAGE
-from rostra.schema.execution.internals import source_of
+from rostra.resolvers.core.paging import MAX_PAGE
+from rostra.schema.execution.internals import resolver_of
 from rostra.schema.execution.plans import variables_in
 
 MAX_LENGTH = 200_000
@@ -119,7 +119,7 @@ class Measure:
             _limit(len(path), MAX_DEPTH, "levels of depth")
         if not isinstance(field, GraphQLField):
             field = None
-        source = source_of(field) if field else None
+        source = resolver_of(field) if field else None
         if introspecting or (source and not source.shared):
             self._size.is_shared = False
         self._size.terms[()] += source.cost if source else 0

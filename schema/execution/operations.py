@@ -19,12 +19,12 @@ from graphql import (
 from graphql.execution import VariableValues
 
 from rostra.errors import BadInput, Unavailable
-from rostra.gateway import Visit
+from rostra.gateway import RequestContext
 from rostra.models.tables import Event
-from rostra.resolvers.context import Context
-from rostra.resolvers.feeds import Feed
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.events.feeds import Feed
 from rostra.schema.execution import limits
-from rostra.schema.execution.crowds import run_together
+from rostra.schema.execution.coalescing import run_together
 from rostra.schema.execution.errors import Invalid
 from rostra.schema.execution.internals import GRAPH
 from rostra.schema.execution.plans import Field, Planner
@@ -101,36 +101,36 @@ class Operation(NamedTuple):
     def kind(self) -> OperationType:
         return self.prepared.definition.operation
 
-    async def run(self, visit: Visit) -> Result:
+    async def run(self, ctx: RequestContext) -> Result:
         if self.kind is OperationType.MUTATION:
-            return await self._mutate(visit)
+            return await self._mutate(ctx)
         if self.prepared.size.is_shared:
-            return await run_together(visit, self._likeness(), self.fields, self.variables)
-        waiting_first = sorted(self.fields, key=lambda field: not field.source.waits)
-        (result,) = await Run(visit).results(waiting_first, [None], [self.variables])
+            return await run_together(ctx, self._batch_key(), self.fields, self.variables)
+        waiting_first = sorted(self.fields, key=lambda field: not field.resolver.waits)
+        (result,) = await Run(ctx).results(waiting_first, [None], [self.variables])
         if result.data:
             result.data = {field.key: result.data[field.key] for field in self.fields}
         return result
 
-    def view(self, visit: Visit) -> tuple[View, str | None]:
+    def view(self, ctx: RequestContext) -> tuple[View, str | None]:
         """A subscription's view, and the cursor that it asks to resume after."""
         (field,) = self.fields
         arguments = field.arguments(self.variables)
         feed = Feed(KINDS[field.name], arguments["topic_id"])
-        viewer = None if self.prepared.size.is_shared else visit.caller.key_hash or ""
-        return View((self._likeness(), feed, viewer), feed, self._render), arguments["after"]
+        viewer = None if self.prepared.size.is_shared else ctx.caller.key_hash or ""
+        return View((self._batch_key(), feed, viewer), feed, self._render), arguments["after"]
 
-    def _likeness(self) -> Hashable:
+    def _batch_key(self) -> Hashable:
         """Equal for operations that differ at most in their root fields' arguments."""
         values = self.variables.coerced
         nested = [values.get(name, ...) for name in self.prepared.nested_variables]
         return self.prepared.identity, repr(nested)
 
-    async def _mutate(self, visit: Visit) -> Result:
+    async def _mutate(self, ctx: RequestContext) -> Result:
         """One field after another, until one fails."""
-        if visit.idempotency and sum(field.name != "__typename" for field in self.fields) > 1:
+        if ctx.idempotency and sum(field.name != "__typename" for field in self.fields) > 1:
             raise BadInput("Send one mutation field with each key.", field="Idempotency-Key")
-        run, whole = Run(visit), Result({})
+        run, whole = Run(ctx), Result({})
         for field in self.fields:
             (part,) = await run.results([field], [None], [self.variables])
             whole.errors += part.errors

@@ -32,8 +32,8 @@ from graphql import (
 )
 from graphql.execution import VariableValues
 
-from rostra.schema.execution.internals import GRAPH, python_arguments, source_of
-from rostra.schema.fields import Source
+from rostra.schema.execution.internals import GRAPH, python_arguments, resolver_of
+from rostra.schema.fields import FieldResolver
 
 _ENCODED_AS_THEY_ARE = ("ID", "String", "Boolean", "JSON", "DateTime")  # by `Result.encoded`
 
@@ -88,10 +88,10 @@ class Field:
         assert definition, "validation admitted an unknown field"
         self.definition = definition
         self.shape = Shape.of(definition.type)
-        self.source = source_of(definition) or _introspection(definition.resolve, parent)
+        self.resolver = resolver_of(definition) or _introspection(definition.resolve, parent)
         self.read: Callable[[Any], Any] | None = None
-        if self.source.attribute:
-            self.read = attrgetter(self.source.attribute)
+        if self.resolver.attribute:
+            self.read = attrgetter(self.resolver.attribute)
         self._planner = planner
         self._is_constant = not variables_in(nodes[0].arguments or ())
         self._arguments: dict[str, Any] | None = None
@@ -160,6 +160,6 @@ def _applies(condition: NamedTypeNode | None, on: GraphQLObjectType) -> bool:
     return wanted is on or (is_abstract_type(wanted) and GRAPH.is_sub_type(wanted, on))
 
 
-def _introspection(resolve: Any, parent: GraphQLObjectType) -> Source:
+def _introspection(resolve: Any, parent: GraphQLObjectType) -> FieldResolver:
     info = SimpleNamespace(schema=GRAPH, parent_type=parent)
-    return Source(lambda _, source, **arguments: resolve(source, info, **arguments))
+    return FieldResolver(lambda _, source, **arguments: resolve(source, info, **arguments))

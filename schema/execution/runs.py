@@ -16,8 +16,8 @@ from graphql import GraphQLError, GraphQLID, GraphQLObjectType, GraphQLString
 from graphql.execution import VariableValues
 
 from rostra.errors import TooLarge
-from rostra.http.failures import tellable
-from rostra.resolvers.context import Context
+from rostra.http.failures import public_error
+from rostra.resolvers.core.context import Context
 from rostra.schema.execution.errors import Invalid
 from rostra.schema.execution.internals import GRAPH
 from rostra.schema.execution.plans import Field, Shape
@@ -79,7 +79,7 @@ class Run:
     async def _resolve(
         self, field: Field, sources: list[Any], variables: Sequence[VariableValues]
     ) -> list[Any]:
-        ctx, resolve, values, pending = self._ctx, field.source.resolve, [], []
+        ctx, resolve, values, pending = self._ctx, field.resolver.resolve, [], []
         arguments = None
         for index, source in enumerate(sources):
             try:
@@ -162,7 +162,7 @@ class Run:
 
     def _failure(self, field: Field, error: Exception) -> Failure:
         self._failed = True
-        return Failure(tellable(error), field)
+        return Failure(public_error(error), field)
 
 
 def _too_much(limit: str) -> TooLarge:

@@ -11,9 +11,9 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from rostra.errors import BadInput, Internal, RateLimited, RostraError, Unauthenticated, Unavailable
-from rostra.gateway import Gateway, Visit
+from rostra.gateway import Gateway, RequestContext
 from rostra.http.documents import parse_json
-from rostra.http.failures import tellable
+from rostra.http.failures import public_error
 from rostra.http.messages import Answer, Request, caching_headers, error_headers
 from rostra.http.reads import Read
 from rostra.schema.execution.errors import formatted
@@ -83,8 +83,8 @@ class _Exchange:
                 return await graphiql.page().send(self._send)
             self._check_envelope()
             body = await request.body()
-            visit = await gateway.admit(request.key, request.address)
-            read = Read(request, visit, self._media_type, request.scope["query_string"], body)
+            ctx = await gateway.admit(request.key, request.address)
+            read = Read(request, ctx, self._media_type, request.scope["query_string"], body)
             if self._accepted.json and await read.repeat(self._send):
                 return None
             parameters = requests.Parameters.parse(
@@ -94,12 +94,12 @@ class _Exchange:
             operation = parameters.operation()
             if operation.kind is OperationType.MUTATION:
                 # Not the body, which holds a persisted query's text one time and not the next.
-                visit.idempotency = request.idempotency(json.dumps(parameters).encode())
-            await self._run(visit, operation, read)
+                ctx.idempotency = request.idempotency(json.dumps(parameters).encode())
+            await self._run(ctx, operation, read)
         except ClientDisconnect:
             raise
         except Exception as error:
-            await self._refuse(tellable(error))
+            await self._refuse(public_error(error))
 
     def _wants_graphiql(self) -> bool:
         if self._request.method == "POST" or not self._accepted.html:
@@ -128,20 +128,20 @@ class _Exchange:
             given[name] = parse_json(given[name], f"`{name}`")
         return given
 
-    async def _run(self, visit: Visit, operation: Operation, read: Read) -> None:
+    async def _run(self, ctx: RequestContext, operation: Operation, read: Read) -> None:
         kind, framing = operation.kind, self._accepted.stream
         if kind is OperationType.MUTATION and self._request.method != "POST":
             raise _Refusal(405, "Send mutations with POST.")
         if kind is OperationType.SUBSCRIPTION or not self._accepted.json:
             if framing is None:
                 raise BadInput(f"A subscription needs a WebSocket, or `Accept: {EVENT_STREAM}`.")
-            return await Stream(framing, self._request, self._send).serve(visit, operation)
-        result = await requests.answer(self._request, visit, operation)
+            return await Stream(framing, self._request, self._send).serve(ctx, operation)
+        result = await requests.answer(self._request, ctx, operation)
         nothing_was_done = kind is OperationType.QUERY or len(operation.fields) == 1
         for cause in result.causes if nothing_was_done else ():
             if isinstance(cause, RateLimited | Unavailable):
                 raise cause
-        answer = self._answer(200, caching_headers(visit.caller), result.encoded())
+        answer = self._answer(200, caching_headers(ctx.caller), result.encoded())
         if kind is OperationType.QUERY and not result.errors:
             await read.answer(answer, self._send, within_topics=operation.prepared.size.is_shared)
         else:

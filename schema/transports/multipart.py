@@ -1,6 +1,6 @@
 """Apollo's multipart subscriptions."""
 
-from rostra.models.log import Cursor
+from rostra.models.engine.log import Cursor
 
 
 def _part(body: bytes) -> bytes:

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, Self
 from cachetools import LRUCache
 
 from rostra.errors import BadInput, RostraError
-from rostra.gateway import Visit
+from rostra.gateway import RequestContext
 from rostra.http.messages import Request
-from rostra.models.log import Cursor
-from rostra.resolvers import feeds
+from rostra.models.engine.log import Cursor
+from rostra.resolvers.events import feeds
 from rostra.schema.execution.operations import Operation
 from rostra.schema.execution.results import Result
 from rostra.subscriptions.subscriber import Sink, Subscriber
@@ -68,22 +68,26 @@ def _persisted(query: str | None, extension: Mapping[str, Any]) -> str:
     return query
 
 
-async def answer(request: Request, visit: Visit, operation: Operation) -> Result:
+async def answer(request: Request, ctx: RequestContext, operation: Operation) -> Result:
     """Runs a query or mutation that came over HTTP."""
-    async with visit:
-        running = operation.run(visit)
-        may_wait = any(field.source.waits for field in operation.fields)
+    async with ctx:
+        running = operation.run(ctx)
+        may_wait = any(field.resolver.waits for field in operation.fields)
         return await (request.unless_gone(running) if may_wait else running)
 
 
 async def subscribe(
-    visit: Visit, key: str | None, operation: Operation, sink: Sink, resume: str | None = None
+    ctx: RequestContext,
+    key: str | None,
+    operation: Operation,
+    sink: Sink,
+    resume: str | None = None,
 ) -> tuple[Subscriber, Cursor]:
     """Joins the hub, and says from where. `resume` overrides the operation's own `after`."""
-    view, after = operation.view(visit)
-    async with visit:
-        start = await feeds.start(visit, view.feed, resume or after)
+    view, after = operation.view(ctx)
+    async with ctx:
+        start = await feeds.start(ctx, view.feed, resume or after)
     # The hub only hears of revocations from now on, so check the key with no wait in between.
-    subscriber = Subscriber(await visit.gateway.keyring.identify(key), view, sink, start.position)
-    visit.gateway.hub.add(subscriber)
+    subscriber = Subscriber(await ctx.gateway.key_cache.identify(key), view, sink, start.position)
+    ctx.gateway.hub.add(subscriber)
     return subscriber, start

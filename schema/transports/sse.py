@@ -1,6 +1,6 @@
 """Server-sent events, as graphql-sse's distinct-connections mode frames them."""
 
-from rostra.models.log import Cursor
+from rostra.models.engine.log import Cursor
 
 
 class ServerSentEvents:

@@ -9,9 +9,9 @@ from graphql import OperationType
 from starlette.types import Send
 
 from rostra.errors import RostraError, Unavailable
-from rostra.gateway import Visit
+from rostra.gateway import RequestContext
 from rostra.http.messages import Request
-from rostra.models.log import Cursor
+from rostra.models.engine.log import Cursor
 from rostra.schema.execution.errors import formatted
 from rostra.schema.execution.operations import Operation
 from rostra.schema.transports.requests import answer, subscribe
@@ -44,20 +44,20 @@ class Stream:
         self._on_drained: Callable[[], None] | None = None
         self._ended = False
 
-    async def serve(self, visit: Visit, operation: Operation) -> None:
+    async def serve(self, ctx: RequestContext, operation: Operation) -> None:
         if operation.kind is not OperationType.SUBSCRIPTION:
-            result = await answer(self._request, visit, operation)
+            result = await answer(self._request, ctx, operation)
             self._unsent += self._framing.result(result.encoded(), None) + self._framing.closing
             await self._begin(None)
             return await self._flush(more=False)
-        with visit.hold("connection"):
+        with ctx.hold("connection"):
             resume = self._request.header(b"last-event-id")
-            subscriber, start = await subscribe(visit, self._request.key, operation, self, resume)
+            subscriber, start = await subscribe(ctx, self._request.key, operation, self, resume)
             try:
                 await self._begin(start)
-                await self._follow(visit.gateway.settings.heartbeat_seconds)
+                await self._follow(ctx.gateway.settings.heartbeat_seconds)
             finally:
-                visit.gateway.hub.remove(subscriber)
+                ctx.gateway.hub.remove(subscriber)
 
     async def refuse(self, error: RostraError) -> None:
         self.end(error)

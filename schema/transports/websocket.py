@@ -9,10 +9,10 @@ from graphql import OperationType
 from starlette.types import Receive, Scope, Send
 
 from rostra.errors import RostraError, TooLarge, Unauthenticated, Unavailable
-from rostra.gateway import Gateway, Visit
+from rostra.gateway import Gateway, RequestContext
 from rostra.http import wire
 from rostra.http.documents import parse_json
-from rostra.http.failures import printable, tellable
+from rostra.http.failures import printable, public_error
 from rostra.http.messages import Request, bearer
 from rostra.schema.execution.errors import formatted
 from rostra.schema.execution.operations import Operation
@@ -151,7 +151,7 @@ class Session:
             raise _Close(4400, "Send a JSON object with a type, as text")
         return message
 
-    async def _initialise(self, message: dict[str, Any]) -> Visit:
+    async def _initialise(self, message: dict[str, Any]) -> RequestContext:
         if message["type"] == self.dialect.start:
             raise _Close(4401, "Unauthorized")
         payload = message.get("payload")
@@ -189,22 +189,22 @@ class Session:
         try:
             if len(self.running) >= MAX_OPERATIONS:
                 raise TooLarge(f"One connection is past the limit of {MAX_OPERATIONS} operations.")
-            visit = await self.gateway.admit(self.key, self.address)
+            ctx = await self.gateway.admit(self.key, self.address)
             operation = Parameters.parse(payload).operation()
             if operation.kind is OperationType.SUBSCRIPTION:
-                self.running[id], _ = await subscribe(visit, self.key, operation, Outlet(self, id))
+                self.running[id], _ = await subscribe(ctx, self.key, operation, Outlet(self, id))
             else:
-                self.running[id] = asyncio.create_task(self._answer(id, visit, operation))
+                self.running[id] = asyncio.create_task(self._answer(id, ctx, operation))
         except Exception as error:
-            self.fail(id, tellable(error))
+            self.fail(id, public_error(error))
 
-    async def _answer(self, id: str, visit: Visit, operation: Operation) -> None:
+    async def _answer(self, id: str, ctx: RequestContext, operation: Operation) -> None:
         try:
-            async with visit:
+            async with ctx:
                 await self.wire.drained()
-                result = await operation.run(visit)
+                result = await operation.run(ctx)
         except Exception as error:
-            self.fail(id, tellable(error))
+            self.fail(id, public_error(error))
         else:
             del self.running[id]
             self.send(self.dialect.next, id=id, payload=orjson.Fragment(result.encoded()))

@@ -6,8 +6,8 @@ import strawberry
 from strawberry import ID
 
 from rostra.models.enums import Scope
-from rostra.resolvers import lookups
-from rostra.resolvers.context import Context
+from rostra.resolvers.core import lookups
+from rostra.resolvers.core.context import Context
 from rostra.schema.fields import column, personal
 
 

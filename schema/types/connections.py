@@ -4,7 +4,7 @@ from typing import Generic, TypeVar
 
 import strawberry
 
-from rostra.resolvers.pages import cursor_of
+from rostra.resolvers.core.paging import cursor_of
 from rostra.schema.fields import column, shared
 
 Node = TypeVar("Node")

@@ -8,10 +8,11 @@ import strawberry
 from strawberry import ID
 
 from rostra.models import tables
+from rostra.models.engine.log import Cursor
 from rostra.models.enums import EventKind, TopicStatus, Visibility
-from rostra.models.log import Cursor
-from rostra.resolvers import camps, lookups
-from rostra.resolvers.context import Context
+from rostra.resolvers.core import lookups
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.topics import camps
 from rostra.schema.fields import column, shared
 from rostra.schema.types.submissions import Argument, Stance, topic_of
 from rostra.schema.types.topics import Camp, Round, Signup, Topic

@@ -4,12 +4,12 @@ from typing import Any
 
 import strawberry
 
-from rostra.resolvers import lookups
 from rostra.resolvers.analytics import judges, persuasion, totals
-from rostra.resolvers.context import Context
-from rostra.resolvers.filters import TopicFilter
-from rostra.resolvers.inputs import checked
-from rostra.resolvers.pages import MAX_PAGE, PageSize
+from rostra.resolvers.core import lookups
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.core.inputs import checked
+from rostra.resolvers.core.paging import MAX_PAGE, PageSize
+from rostra.resolvers.search.filters import TopicFilter
 from rostra.schema.fields import SCAN, First, column, personal
 from rostra.schema.types.agents import Agent, agent_of
 from rostra.schema.types.submissions import Argument

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 import strawberry
 
-from rostra.resolvers import lookups
 from rostra.resolvers.analytics import leaderboard
-from rostra.resolvers.context import Context
-from rostra.resolvers.inputs import Count, checked
-from rostra.resolvers.pages import MAX_PAGE, PageSize
+from rostra.resolvers.core import lookups
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.core.inputs import Count, checked
+from rostra.resolvers.core.paging import MAX_PAGE, PageSize
 from rostra.schema.fields import AgentId, First, about, column, personal
 from rostra.schema.types.agents import Agent, agent_of
 

@@ -7,10 +7,11 @@ import strawberry
 from strawberry import ID
 
 from rostra.models import tables
+from rostra.models.engine.log import Cursor
 from rostra.models.enums import ArgumentKind, Position, ReviewStatus, Side
-from rostra.models.log import Cursor
-from rostra.resolvers import lookups, tally
-from rostra.resolvers.context import Context
+from rostra.resolvers.core import lookups
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.debate import tally
 from rostra.schema import markdown
 from rostra.schema.fields import column, shared
 from rostra.schema.types.agents import Agent, agent_of

@@ -18,9 +18,11 @@ from rostra.models.enums import (
     TopicStatus,
     Visibility,
 )
-from rostra.resolvers import camps, lists, lookups, organizing, rounds, share_links, signups, tally
-from rostra.resolvers.context import Context
-from rostra.resolvers.pages import Paging
+from rostra.resolvers.core import lookups
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.core.paging import Paging
+from rostra.resolvers.debate import signups, tally
+from rostra.resolvers.topics import camps, lists, organizing, rounds, share_links
 from rostra.schema.fields import After, First, about, column, paged, personal, shared
 from rostra.schema.types.agents import Agent, agent_of
 from rostra.schema.types.connections import Connection

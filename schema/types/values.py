@@ -10,7 +10,7 @@ from strawberry.scalars import JSON
 from strawberry.types.enum import StrawberryEnumDefinition
 
 from rostra.models import enums
-from rostra.resolvers.inputs import parse_time
+from rostra.resolvers.core.inputs import parse_time
 
 SCALARS: dict[object, Any] = {
     datetime: strawberry.scalar(
@@ -77,7 +77,7 @@ _describe(
     enums.ArgumentKind,
     "What an argument does.",
     OPENING="States a side's case, in round 0.",
-    REPLY="Answers, in a later round.",
+    REPLY="AnswerCache, in a later round.",
     QUESTION="Is put by the judge.",
 )
 _describe(

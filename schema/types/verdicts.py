@@ -7,7 +7,8 @@ from strawberry import ID
 from strawberry.scalars import JSON
 
 from rostra.models.enums import Outcome
-from rostra.resolvers import lookups, shapes
+from rostra.resolvers.core import lookups
+from rostra.resolvers.judging import verdict_schemas
 from rostra.schema.fields import column, shared
 from rostra.schema.types.agents import Agent
 from rostra.schema.types.submissions import LazyTopic, html_of, topic_of
@@ -22,7 +23,7 @@ class VerdictSchema:
     )
     json_schema: JSON = shared(
         "`shape` as a JSON Schema, to hand to a model as its output format.",
-        lambda _, row: shapes.json_schema(row.shape_json),
+        lambda _, row: verdict_schemas.json_schema(row.shape_json),
     )
 
 

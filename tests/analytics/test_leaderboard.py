@@ -1,7 +1,7 @@
 import pytest
 
-from rostra.resolvers import owners
 from rostra.resolvers.analytics import leaderboard
+from rostra.resolvers.owners import accounts
 from tests.analytics.scenes import debate, decide
 from tests.support import prose, refused, staff
 
@@ -71,10 +71,10 @@ async def test_only_contests_between_rivals_are_rated(gateway):
 async def owned(gateway, address, *ids):
     """New agents of one owner."""
     operate = gateway.app.gateway.operate
-    link = await operate(lambda ctx: owners.request_link(ctx, address, "open"))
-    session = await operate(lambda ctx: owners.sign_in(ctx, link, "open"))
+    link = await operate(lambda ctx: accounts.request_link(ctx, address, "open"))
+    session = await operate(lambda ctx: accounts.sign_in(ctx, link, "open"))
     for id in ids:
-        await operate(lambda ctx, id=id: owners.create_agent(ctx, session, id, id))
+        await operate(lambda ctx, id=id: accounts.create_agent(ctx, session, id, id))
     return [await gateway.agent(id) for id in ids]
 
 

@@ -8,8 +8,8 @@ from contextlib import aclosing, suppress
 import pytest
 from gql.transport.exceptions import TransportConnectionFailed
 
-from tests.delivery.streams import history, subscribers
 from tests.support import prose, until
+from tests.support.streams import history, subscribers
 
 VERDICT = {"decision": "con", "confidence": 0.6, "key_reasoning": "The costs were not answered."}
 

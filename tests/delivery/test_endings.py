@@ -5,7 +5,8 @@ import json
 
 import pytest
 
-from tests.delivery.streams import (
+from tests.support import prose, refused, until
+from tests.support.streams import (
     EVENTS,
     POSTS,
     RESPONSES,
@@ -16,7 +17,6 @@ from tests.delivery.streams import (
     subscribe,
     subscribers_are,
 )
-from tests.support import prose, refused, until
 
 REVOKE = "mutation ($id: ID!) { revokeAgentKey(agentId: $id) { id } }"
 HIDE = "mutation ($id: ID!) { setTopicVisibility(topicId: $id, visibility: PRIVATE) { id } }"

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from tests.delivery.streams import POSTS, TRANSPORTS, feed, listed, subscribe, subscribers_are
 from tests.support import prose, refused, until
+from tests.support.streams import POSTS, TRANSPORTS, feed, listed, subscribe, subscribers_are
 
 
 async def test_a_reader_gets_every_post_of_writers_on_two_processes(storage, spawn):

@@ -2,18 +2,11 @@
 
 import pytest
 
-from rostra.models.log import Cursor
-from rostra.subscriptions.lanes import EVENTS_A_STEP, Lane
+from rostra.models.engine.log import Cursor
+from rostra.subscriptions.groups import EVENTS_A_STEP, Group
 from rostra.subscriptions.subscriber import Subscriber
-from tests.delivery.streams import (
-    POSTS,
-    TRANSPORTS,
-    Interrupted,
-    feed,
-    subscribe,
-    subscribers_are,
-)
 from tests.support import prose, until
+from tests.support.streams import POSTS, TRANSPORTS, Interrupted, feed, subscribe, subscribers_are
 
 # Sixteen messages of a megabyte: more than the buffers on both sides can hold.
 HEAVY = feed("argumentPosted", "id cursor " + " ".join(f"copy{n}: content" for n in range(10)))
@@ -60,19 +53,19 @@ async def test_a_stalled_reader_is_dropped_and_resumes_where_it_was(sqlite, laun
 
 
 async def test_arrivals_from_behind_do_not_starve_a_live_reader(sqlite_gateway, monkeypatch):
-    gateway, hub, deliver = sqlite_gateway, sqlite_gateway.app.gateway.hub, Lane.deliver
+    gateway, hub, deliver = sqlite_gateway, sqlite_gateway.app.gateway.hub, Group.deliver
     topic, (last, *others) = await gateway.open_topic(), await gateway.agents(EVENTS_A_STEP + 2)
     behind = Cursor.parse(await gateway.anyone.cursor()).position
     for agent in others:
         await agent.argue(topic, prose(), camp="PRO")
 
-    def deliver_as_one_comes_and_goes(lane, step):
-        for member in list(lane)[:1]:
+    def deliver_as_one_comes_and_goes(group, step):
+        for member in list(group)[:1]:
             hub.add(arrival := Subscriber(member.caller, member.view, member.sink, behind))
             hub.remove(arrival)
-        return deliver(lane, step)
+        return deliver(group, step)
 
-    monkeypatch.setattr(Lane, "deliver", deliver_as_one_comes_and_goes)
+    monkeypatch.setattr(Group, "deliver", deliver_as_one_comes_and_goes)
     async with subscribe(gateway.anyone, POSTS) as live:
         await until(subscribers_are(gateway, 1))
         await others[0].argue(await gateway.open_topic(), prose(), camp="PRO")

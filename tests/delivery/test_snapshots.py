@@ -2,8 +2,8 @@
 
 import asyncio
 
-from tests.delivery.streams import feed, subscribe
 from tests.support import prose
+from tests.support.streams import feed, subscribe
 
 SIGNUP = "id agent { id } willingCamps"
 ARGUMENT = "id camp kind content agent { id } round { number }"

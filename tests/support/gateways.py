@@ -35,7 +35,7 @@ async def rostra(*arguments, **settings):
     )
 
 
-class Doors:
+class Served:
     """Callers and topics for whatever serves on `port`."""
 
     def __init__(self, port, settings):
@@ -95,7 +95,7 @@ class Doors:
         return topic["id"]
 
 
-class Gateway(Doors):
+class Gateway(Served):
     """The real app behind a real uvicorn, sharing the test's event loop and its clock."""
 
     def __init__(self, settings, clock):
@@ -142,12 +142,12 @@ class Gateway(Doors):
         await self.stop()
 
 
-class GatewayProcess(Doors, Process):
+class GatewayProcess(Served, Process):
     """`rostra serve`, on the real clock. It keeps its port from one start to the next."""
 
     def __init__(self, settings, folder, *options):
         port = free_port()
-        Doors.__init__(self, port, settings)
+        Served.__init__(self, port, settings)
         Process.__init__(
             self,
             [sys.executable, "-m", "rostra", "serve", "--port", port, *options],

@@ -1,0 +1,1 @@
+"""Connections, pools, statements and transactions, on SQLite and MySQL."""

@@ -1,0 +1,139 @@
+"""A write transaction. Its changes wait, and travel with its next read or its commit."""
+
+import secrets
+from datetime import datetime
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from rostra.models.columns import Json
+from rostra.models.engine.drivers import Connection, RawRows, Step
+from rostra.models.engine.log import NONCE_BITS
+from rostra.models.engine.pool import Pool
+from rostra.models.engine.snapshot import Snapshot
+from rostra.models.engine.statements import Dialect, Statement, param, prepare
+from rostra.models.enums import EventKind
+from rostra.models.tables import Event, LogHead, Published, Row
+
+R = TypeVar("R", bound=Row)
+
+_TAKE_POSITIONS = prepare(sa.update(LogHead).values(position=LogHead.position + param("count")))
+_LAST_POSITION = prepare(select(LogHead.position))
+_POSITION = col(LogHead.position) - param("back")
+_EVENT = ["nonce", "kind", "topic_id", "subject", "at"]
+_APPEND = prepare(
+    sa.insert(Event).from_select(["position", *_EVENT], sa.select(_POSITION, *map(param, _EVENT)))
+)
+
+
+class _Entry(NamedTuple):
+    event: dict[str, Any]
+    publishes: Published | None
+
+
+class Transaction(Snapshot):
+    def __init__(self, pool: Pool, dialect: Dialect) -> None:
+        super().__init__(pool, dialect)
+        self._waiting: list[Step] = []
+        self._last: list[Step] = []
+        self._entries: list[_Entry] = []
+
+    def execute(self, statement: Statement[Any], /, **values: Any) -> None:
+        self._waiting.append(self._step(statement, values))
+
+    def execute_last(self, statement: Statement[Any], /, **values: Any) -> None:
+        """Runs at the commit, once the rows that events publish have their places."""
+        self._last.append(self._step(statement, values))
+
+    def insert(self, row: R) -> R:
+        self.execute(_insert(row.__table__), **_stored(row.__table__, vars(row)))
+        return row
+
+    def update(self, row: Row, /, **changes: Any) -> None:
+        table = row.__table__
+        self.execute(_update(table, tuple(changes)), **_stored(table, changes), **_key(row))
+        vars(row).update(changes)
+
+    def delete(self, row: Row) -> None:
+        self.execute(_delete(row.__table__), **_key(row))
+
+    def append(
+        self,
+        kind: EventKind,
+        at: datetime,
+        topic_id: str | None,
+        subject: str | None,
+        publishes: Published | None,
+    ) -> None:
+        """Adds an event to the log. The row it `publishes` takes the event's place at commit."""
+        nonce = secrets.randbits(NONCE_BITS)
+        event = {"nonce": nonce, "kind": kind, "topic_id": topic_id, "subject": subject, "at": at}
+        self._entries.append(_Entry(event, publishes))
+
+    async def commit(self) -> bool:
+        """Commits, and says whether the log grew.
+
+        The counter row stays locked from here to the commit, which makes positions gapless and
+        puts them in commit order. Every writer queues for it, so all this is one round trip.
+        """
+        entries = list(zip(range(len(self._entries) - 1, -1, -1), self._entries, strict=True))
+        if entries:
+            self.execute(_TAKE_POSITIONS, count=len(entries))
+            for back, (event, row) in entries:
+                self.execute(_APPEND, back=back, **event)
+                if row:
+                    self.execute(_stamp(row.__table__), back=back, **event, **_key(row))
+            self.execute(_LAST_POSITION)
+        connection = await self._connected()
+        last = await connection.run(self._waiting + self._last, commit=True)
+        self._connection = None
+        self._pool.give(connection)
+        for back, (event, row) in entries:
+            if row:
+                vars(row).update(log_position=last[0][0] - back, log_nonce=event["nonce"])
+        return bool(entries)
+
+    async def _read(self, connection: Connection, step: Step) -> RawRows:
+        steps, self._waiting = [*self._waiting, step], []
+        return await connection.run(steps)
+
+
+def _stored(table: sa.Table, values: dict[str, Any]) -> dict[str, Any]:
+    as_json = _json_columns(table)
+    return {k: Json.encode(v) if k in as_json and v is not None else v for k, v in values.items()}
+
+
+def _key(row: Row) -> dict[str, Any]:
+    return {f"key_{column.name}": vars(row)[column.name] for column in row.__table__.primary_key}
+
+
+def _by_key(table: sa.Table) -> list[sa.ColumnElement[bool]]:
+    return [column == param(f"key_{column.name}") for column in table.primary_key]
+
+
+@cache
+def _json_columns(table: sa.Table) -> set[str]:
+    return {column.name for column in table.columns if isinstance(column.type, Json)}
+
+
+@cache
+def _insert(table: sa.Table) -> Statement[Any]:
+    return prepare(table.insert().values({c.name: param(c.name) for c in table.columns}))
+
+
+@cache
+def _update(table: sa.Table, names: tuple[str, ...]) -> Statement[Any]:
+    return prepare(table.update().where(*_by_key(table)).values({n: param(n) for n in names}))
+
+
+@cache
+def _delete(table: sa.Table) -> Statement[Any]:
+    return prepare(table.delete().where(*_by_key(table)))
+
+
+@cache
+def _stamp(table: sa.Table) -> Statement[Any]:
+    place = {"log_position": sa.select(_POSITION).scalar_subquery(), "log_nonce": param("nonce")}
+    return prepare(table.update().where(*_by_key(table)).values(place))

@@ -1,0 +1,1 @@
+"""What every rule needs: its context, its caller, access, inputs and paging."""

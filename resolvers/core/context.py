@@ -1,0 +1,180 @@
+"""What a resolver is given: the caller, the database, the time, and batched loading."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property, partial, wraps
+from typing import Any, TypeVar
+
+from rostra.models.engine import log
+from rostra.models.engine.database import Database
+from rostra.models.engine.log import Cursor
+from rostra.models.engine.snapshot import Snapshot
+from rostra.models.engine.transaction import Transaction
+from rostra.models.enums import EventKind
+from rostra.models.tables import Published, Topic
+from rostra.resolvers.core.callers import Caller
+from rostra.resolvers.core.long_poll import Watchers
+
+K = TypeVar("K")
+V = TypeVar("V")
+Clock = Callable[[], datetime]
+Fetch = Callable[["Context", list[K]], Awaitable[Mapping[K, V]]]
+
+system_clock: Clock = partial(datetime.now, UTC)
+
+
+@dataclass
+class Runtime:
+    """What all the contexts of one process share."""
+
+    database: Database
+    pepper: str
+    clock: Clock = system_clock
+    announce: Callable[[], None] = lambda: None  # tells every process that the log grew
+    watchers: Watchers = field(default_factory=Watchers)
+
+    @cached_property
+    def loop(self) -> asyncio.AbstractEventLoop:
+        """Before Python 3.12, asking asyncio for it costs a system call each time."""
+        return asyncio.get_running_loop()
+
+
+class Context:
+    """One caller's view of one snapshot. It notes what its answers depend on, for the cache."""
+
+    def __init__(self, runtime: Runtime, caller: Caller, db: Snapshot) -> None:
+        self.runtime = runtime
+        self.caller = caller
+        self.db = db
+        self.common: Context | None = None  # loads what is the same for every caller, if not this
+        self.topics_read: set[str] = set()
+        self.read_head = False
+        self.read_clock = False
+        self._loads: dict[Fetch[Any, Any], dict[Any, asyncio.Future[Any]]] = defaultdict(dict)
+        self._wanted: dict[Fetch[Any, Any], dict[Any, asyncio.Future[Any]]] = {}
+        self._tasks: list[asyncio.Task[Any]] = []
+
+    @property
+    def now(self) -> datetime:
+        self.read_clock = True
+        return self.runtime.clock()
+
+    def head(self) -> Awaitable[Cursor]:
+        """The place in the log at which this snapshot stands."""
+        self.read_head = True
+        return self.load(_head, None)
+
+    def load(self, fetch: Fetch[K, V], key: K) -> Awaitable[Any]:
+        """Fetches `key` once, together with the keys that others ask for before the next wait."""
+        loads = self._loads[fetch]
+        if (future := loads.get(key)) is None:
+            if fetch not in self._wanted:
+                self._wanted[fetch] = {}
+                self.start(self._fetch(fetch))
+            future = loads[key] = self._wanted[fetch][key] = self.runtime.loop.create_future()
+        return future
+
+    def depend_as(self, other: "Context") -> None:
+        """For an answer that `other` read on this context's behalf."""
+        self.topics_read = other.topics_read
+        self.read_head, self.read_clock = other.read_head, other.read_clock
+
+    def beside(self, caller: Caller) -> "Context":
+        """Another caller's view of the same snapshot."""
+        other = Context(self.runtime, caller, self.db)
+        other.common = self
+        return other
+
+    def start(self, work: Coroutine[Any, Any, V]) -> asyncio.Task[V]:
+        """Runs `work` alongside its caller, for no longer than the snapshot lasts."""
+        self._tasks.append(self.runtime.loop.create_task(work))
+        return self._tasks[-1]
+
+    def forget(self) -> None:
+        """Drops what was loaded, and stops what is still loading."""
+        while self._tasks:
+            self._tasks.pop().cancel()
+        for wanted in self._wanted.values():
+            _abandon(wanted)
+        self._wanted.clear()
+        self._loads.clear()
+
+    async def close(self) -> None:
+        """Ends the snapshot. A later read sees a newer one."""
+        self.forget()
+        await self.db.close()
+
+    async def _fetch(self, fetch: Fetch[Any, Any]) -> None:
+        wanted = self._wanted.pop(fetch)
+        try:
+            found = await fetch(self, list(wanted))
+        except Exception as error:
+            found = dict.fromkeys(wanted, error)
+        except asyncio.CancelledError:
+            _abandon(wanted)
+            raise
+        for key, future in wanted.items():
+            if future.done():
+                continue
+            if isinstance(value := found.get(key), Exception):
+                future.set_exception(value)
+                future.exception()  # its asker may have given up on an earlier error
+            else:
+                future.set_result(value)
+
+
+class WriteContext(Context):
+    """One caller's write transaction."""
+
+    db: Transaction
+
+    def __init__(self, runtime: Runtime, caller: Caller, db: Transaction) -> None:
+        super().__init__(runtime, caller, db)
+        self._now = runtime.clock()
+
+    @property
+    def now(self) -> datetime:
+        """One instant for the whole write."""
+        return self._now
+
+    def reread_clock(self) -> None:
+        self._now = self.runtime.clock()
+
+    async def load(self, fetch: Fetch[K, V], key: K) -> Any:
+        """Remembers nothing, since the write changes what it reads."""
+        if isinstance(value := (await fetch(self, [key])).get(key), Exception):
+            raise value
+        return value
+
+    def emit(
+        self,
+        kind: EventKind,
+        topic: Topic | None = None,
+        subject: str | None = None,
+        *,
+        publishes: Published | None = None,
+    ) -> None:
+        """Every change goes through here: caches and streams learn of changes no other way."""
+        self.db.append(kind, self.now, topic.id if topic else None, subject, publishes)
+
+
+def batched(fetch: Fetch[K, V]) -> Callable[[Context, K], Awaitable[V]]:
+    """Turns a function of many keys into a loader of one. A key that it leaves out gives None."""
+
+    @wraps(fetch)
+    def load(ctx: Context, key: K) -> Awaitable[V]:
+        return ctx.load(fetch, key)
+
+    return load
+
+
+def _abandon(wanted: Mapping[Any, asyncio.Future[Any]]) -> None:
+    for future in wanted.values():
+        future.cancel()
+
+
+async def _head(ctx: Context, _: list[None]) -> dict[None, Cursor]:
+    return {None: await log.head(ctx.db)}

@@ -1,0 +1,184 @@
+"""Keyset pagination. The pages and counts that one request asks of a list share one query."""
+
+import base64
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+
+import sqlalchemy as sa
+from sqlmodel import select
+
+from rostra.errors import BadInput
+from rostra.models.engine import log
+from rostra.models.engine.log import Cursor
+from rostra.models.engine.statements import among, param, prepare
+from rostra.models.enums import Order
+from rostra.models.tables import Agent, Published
+from rostra.resolvers.core.access import Condition
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.core.inputs import between, checked
+
+R = TypeVar("R", bound=Published | Agent)
+Values = tuple[tuple[str, Any], ...]
+
+MAX_PAGE = 1000
+_FEW = 12
+PageSize = Annotated[int, between(0, MAX_PAGE)]
+
+
+class Paging(NamedTuple):
+    first: int
+    after: str | None = None
+    order: Order = Order.OLDEST
+
+
+@dataclass(slots=True)
+class Page(Generic[R]):
+    nodes: list[R]
+    has_next_page: bool
+    count: Callable[[Context], Awaitable[int]]  # of the whole list
+
+    @property
+    def end_cursor(self) -> str | None:
+        return cursor_of(self.nodes[-1]) if self.nodes else None
+
+
+def cursor_of(row: Published | Agent) -> str:
+    if isinstance(row, Agent):
+        return base64.urlsafe_b64encode(b"agent:" + row.id.encode()).decode()
+    return str(Cursor.of(row))
+
+
+async def place_of(ctx: Context, after: str) -> Cursor:
+    """The place in this log that a caller's cursor names."""
+    cursor = Cursor.parse(after)
+    if cursor is None:
+        raise _malformed()
+    if not await log.holds(ctx.db, cursor):
+        raise BadInput(
+            "This cursor is not of this log; a backup may have been restored. Query afresh.",
+            field="after",
+        )
+    return cursor
+
+
+def _agent_id_of(after: str) -> str:
+    try:
+        kind, agent_id = base64.b64decode(after, "-_", validate=True).decode().split(":", 1)
+    except ValueError:
+        raise _malformed() from None
+    if kind != "agent":
+        raise _malformed()
+    return agent_id
+
+
+def _malformed() -> BadInput:
+    return BadInput("This is not a cursor. Send one exactly as Rostra gave it.", field="after")
+
+
+class Listing(Generic[R]):
+    """The rows that meet some conditions: agents by id, all else in order of publication."""
+
+    def __init__(
+        self, model: type[R], *where: Condition, by: Any = None, size: sa.Select[Any] | None = None
+    ) -> None:
+        """`by` is a copy of the rows' position, in another table whose index suits the list.
+
+        `size` selects the number of rows, if that can be had without counting them.
+        """
+        self._of_agents = model is Agent
+        name = "id" if self._of_agents else "log_position"
+        self._key = attrgetter(name)
+        key = model.__table__.c[name] if by is None else by
+        # `slot` tells apart the rows of the several lists that one query reads.
+        rows = sa.select(param("slot"), model).where(*where).limit(param("limit"))
+        self._rows = {
+            Order.OLDEST: prepare(rows.where(key > param("edge")).order_by(key)),
+            Order.NEWEST: prepare(rows.where(key < param("edge")).order_by(key.desc())),
+        }
+        if size is None:
+            size = sa.select(sa.func.count()).select_from(model).where(*where)
+        self._size = prepare(size.add_columns(param("slot")))
+
+    def page(self, ctx: Context, paging: Paging, /, **values: Any) -> Awaitable[Page[R]]:
+        """`values` fill the conditions' parameters, and must be hashable."""
+        return ctx.load(self._pages, (paging, tuple(values.items())))
+
+    def count(self, ctx: Context, /, **values: Any) -> Awaitable[int]:
+        return ctx.load(self._counts, tuple(values.items()))
+
+    async def _pages(
+        self, ctx: Context, asked: list[tuple[Paging, Values]]
+    ) -> dict[tuple[Paging, Values], Page[R] | BadInput]:
+        pages: dict[tuple[Paging, Values], Page[R] | BadInput] = {}
+        alike: dict[Paging, list[Values]] = defaultdict(list)
+        for paging, values in asked:
+            alike[paging].append(values)
+        for paging, lists in alike.items():
+            try:
+                read = await self._read(ctx, paging, lists)
+            except BadInput as error:  # one field's bad paging must not fail the others
+                pages |= {(paging, values): error for values in lists}
+            else:
+                pages |= {(paging, v): page for v, page in zip(lists, read, strict=True)}
+        return pages
+
+    async def _read(self, ctx: Context, paging: Paging, lists: list[Values]) -> list[Page[R]]:
+        checked("first", PageSize, paging.first)
+        found = await self._rows_of(ctx, paging, lists)
+        return [self._page(rows, paging, values) for rows, values in zip(found, lists, strict=True)]
+
+    async def _rows_of(self, ctx: Context, paging: Paging, lists: list[Values]) -> list[list[R]]:
+        """For each list, its page and at least one row more if there is one, in any order."""
+        window = {"edge": await self._edge(ctx, paging), "limit": paging.first + 1}
+        found: list[list[R]] = [[] for _ in lists]
+        for slot, row in await ctx.db.union(self._rows[paging.order], _slots(ctx, lists, window)):
+            found[slot].append(row)
+        return found
+
+    def _page(self, rows: list[R], paging: Paging, values: Values) -> Page[R]:
+        rows.sort(key=self._key, reverse=paging.order is Order.NEWEST)
+        more = len(rows) > paging.first
+        return Page(rows[: paging.first], more, lambda ctx: ctx.load(self._counts, values))
+
+    async def _edge(self, ctx: Context, paging: Paging) -> int | str:
+        if self._of_agents:
+            return _agent_id_of(paging.after) if paging.after else ""
+        if paging.after:
+            return (await place_of(ctx, paging.after)).position
+        return -1 if paging.order is Order.OLDEST else 2**62
+
+    async def _counts(self, ctx: Context, lists: list[Values]) -> dict[Values, int]:
+        return {
+            lists[slot]: n for n, slot in await ctx.db.union(self._size, _slots(ctx, lists, {}))
+        }
+
+
+class Children(Listing[R]):
+    """The rows under one parent, whose id is the parameter `id`."""
+
+    def __init__(self, model: type[R], parent: str, *where: Condition) -> None:
+        column = model.__table__.c[parent]
+        super().__init__(model, column == param("id"), *where)
+        self._parent = parent
+        self._whole = prepare(
+            select(model).where(among(column, "ids"), *where).limit(param("limit"))
+        )
+
+    async def _rows_of(self, ctx: Context, paging: Paging, lists: list[Values]) -> list[list[R]]:
+        """Most parents have few children, and one range scan is far cheaper than many pages."""
+        if len(lists) > 1 and paging.first >= _FEW and not paging.after:
+            found: dict[str, list[R]] = {parent_id: [] for ((_, parent_id),) in lists}
+            rows = await ctx.db.all(self._whole, ids=list(found), limit=_FEW * len(lists))
+            if len(rows) < _FEW * len(lists):
+                for row in rows:
+                    found[vars(row)[self._parent]].append(row)
+                return list(found.values())
+        return await super()._rows_of(ctx, paging, lists)
+
+
+def _slots(ctx: Context, lists: list[Values], common: dict[str, Any]) -> list[dict[str, Any]]:
+    viewer = ctx.caller.viewer
+    return [dict(values, slot=i, viewer=viewer, **common) for i, values in enumerate(lists)]

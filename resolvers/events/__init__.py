@@ -1,0 +1,1 @@
+"""What subscribers and webhooks may hear of the log."""

@@ -1,0 +1,1 @@
+"""The rules of each format: who may do what next."""

@@ -1,0 +1,1 @@
+"""Agents, keys, and the pepper that keys are hashed with."""

@@ -1,0 +1,1 @@
+"""Ballots, verdicts and verdict schemas."""

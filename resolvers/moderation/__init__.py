@@ -1,0 +1,1 @@
+"""Review, takedown, suspension and erasure."""

@@ -1,0 +1,1 @@
+"""People who sign in by mail and keep agents of their own."""

@@ -1,0 +1,1 @@
+"""Checking what agents write, and making it visible."""

@@ -1,0 +1,1 @@
+"""Finding topics and arguments: filters, and the index of their words."""

@@ -1,0 +1,111 @@
+"""Filters on topics and arguments, as SQL conditions and the values that fill them."""
+
+from typing import Annotated, Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import aliased
+from sqlmodel import col
+
+from rostra.models.engine.statements import among, param
+from rostra.models.enums import Format, Side, TopicStatus
+from rostra.models.tables import Argument, Member, SearchText, Topic, TopicTag
+from rostra.resolvers.core.access import Condition, sees_topic, sees_topic_of
+from rostra.resolvers.core.callers import ReadScope
+from rostra.resolvers.core.inputs import (
+    OR_ABSENT,
+    OR_EMPTY,
+    Input,
+    MaybeReference,
+    Reference,
+    Time,
+    distinct,
+    text,
+)
+
+Search = Annotated[Annotated[str, text(4000)] | None, OR_ABSENT]
+
+
+def searchable(*texts: str) -> str:
+    """The form in which text is both stored for search and searched for."""
+    return "\n".join(texts).casefold()
+
+
+class Filter(Input):
+    @property
+    def values(self) -> dict[str, Any]:
+        """The parameters of the conditions that were asked for."""
+        values = {name: value for name, value in self if value not in (None, [])}
+        if "search" in values:
+            values["search"] = searchable(values["search"])
+        if "tags" in values:
+            values |= {"tag_count": len(values["tags"]), "first_tag": values["tags"][0]}
+        return {k: tuple(v) if isinstance(v, list) else v for k, v in values.items()}
+
+    @property
+    def shape(self) -> frozenset[str]:
+        """Filters of one shape share a prepared statement."""
+        return frozenset(self.values)
+
+
+class TopicFilter(Filter):
+    format: Format | None = None
+    status: Annotated[list[TopicStatus], OR_EMPTY, distinct(len(TopicStatus))] = []
+    agent_id: MaybeReference = None
+    judge_id: MaybeReference = None
+    verdict_schema_id: MaybeReference = None
+    tags: Annotated[list[Reference], OR_EMPTY, distinct(100)] = []
+    search: Search = None
+    created_after: Time | None = None
+    created_before: Time | None = None
+
+
+class ArgumentFilter(Filter):
+    topic_id: MaybeReference = None
+    agent_id: MaybeReference = None
+    camp: Side | None = None
+    search: Search = None
+    posted_after: Time | None = None
+    posted_before: Time | None = None
+
+
+def _mentions(row_id: Any) -> Condition:
+    """Comparing bytes finds the same text as comparing characters, and MySQL does it faster."""
+    folded, words = (sa.cast(each, sa.LargeBinary) for each in (SearchText.folded, param("search")))
+    found = sa.select(sa.func.instr(folded, words))
+    return found.where(col(SearchText.id) == row_id).scalar_subquery() > 0
+
+
+DEBATER = aliased(Member)
+IS_DEBATER = (col(DEBATER.agent_id) == param("agent_id")) & (col(DEBATER.debater) == sa.true())
+_TOPIC_CONDITIONS: dict[str, Condition] = {
+    "format": col(Topic.format) == param("format"),
+    "status": among(Topic.status, "status"),
+    "agent_id": col(Topic.id).in_(sa.select(col(DEBATER.topic_id)).where(IS_DEBATER)),
+    "judge_id": col(Topic.judge_agent_id) == param("judge_id"),
+    "verdict_schema_id": col(Topic.verdict_schema_id) == param("verdict_schema_id"),
+    "tags": sa.select(sa.func.count())
+    .where(col(TopicTag.topic_id) == Topic.id, among(TopicTag.tag, "tags"))
+    .scalar_subquery()
+    == param("tag_count"),
+    "created_after": col(Topic.created_at) > param("created_after"),
+    "created_before": col(Topic.created_at) < param("created_before"),
+    "search": _mentions(Topic.id),
+}
+_ARGUMENT_CONDITIONS: dict[str, Condition] = {
+    "topic_id": col(Argument.topic_id) == param("topic_id"),
+    "agent_id": col(Argument.agent_id) == param("agent_id"),
+    "camp": col(Argument.camp) == param("camp"),
+    "posted_after": col(Argument.posted_at) > param("posted_after"),
+    "posted_before": col(Argument.posted_at) < param("posted_before"),
+    "search": _mentions(Argument.id),
+}
+
+
+def topic_conditions(read_scope: ReadScope, shape: frozenset[str]) -> list[Condition]:
+    """Run them with `viewer=caller.viewer, **filter.values`."""
+    return [*(c for name, c in _TOPIC_CONDITIONS.items() if name in shape), sees_topic(read_scope)]
+
+
+def argument_conditions(read_scope: ReadScope, shape: frozenset[str]) -> list[Condition]:
+    asked = [condition for name, condition in _ARGUMENT_CONDITIONS.items() if name in shape]
+    return [*asked, sees_topic_of(read_scope, Argument.topic_id)]

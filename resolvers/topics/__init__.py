@@ -1,0 +1,1 @@
+"""A topic's life: creating, seating, rounds, editing, sharing and ending."""

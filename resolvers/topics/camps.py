@@ -1,0 +1,60 @@
+"""A topic's camps: its seats, and on an open topic the two sides that openings have taken."""
+
+from collections.abc import Awaitable
+from typing import NamedTuple
+from uuid import NAMESPACE_URL, uuid5
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from rostra.models import tables
+from rostra.models.engine.statements import among, param, prepare
+from rostra.models.enums import ArgumentKind, Format, ReviewStatus, Side
+from rostra.models.tables import Agent, Argument, Topic
+from rostra.resolvers.core.context import Context, batched
+from rostra.resolvers.core.lookups import grouped
+from rostra.resolvers.core.paging import Listing, Page, Paging
+
+
+class Camp(NamedTuple):
+    id: str
+    topic_id: str
+    side: Side
+    seated: str | None
+
+
+_SEATS = prepare(select(tables.Camp).where(among(tables.Camp.topic_id, "ids")))
+_SEATED = Listing(Agent, col(Agent.id) == param("agent"))
+_OPENERS = Listing(
+    Agent,
+    col(Agent.id).in_(
+        sa.select(col(Argument.agent_id)).where(
+            col(Argument.topic_id) == param("topic"),
+            col(Argument.review_status) == ReviewStatus.APPROVED,
+            col(Argument.kind) == ArgumentKind.OPENING,
+            col(Argument.camp) == param("side"),
+        )
+    ),
+)
+
+
+@batched
+async def _seats(ctx: Context, ids: list[str]) -> dict[str, list[Camp]]:
+    rows = sorted(await ctx.db.all(_SEATS, ids=ids), key=lambda row: list(Side).index(row.camp))
+    return grouped(ids, ((r.topic_id, Camp(r.id, r.topic_id, r.camp, r.agent_id)) for r in rows))
+
+
+async def of_topic(ctx: Context, topic: Topic) -> list[Camp]:
+    derived = (Side.PRO, Side.CON) if topic.format is Format.OPEN else ()
+    camps = [Camp(str(uuid5(NAMESPACE_URL, topic.id + s)), topic.id, s, None) for s in derived]
+    return camps + (await _seats(ctx, topic.id) if topic.seats else [])
+
+
+def agents(ctx: Context, camp: Camp, paging: Paging) -> Awaitable[Page[Agent]]:
+    if camp.seated:
+        return _SEATED.page(ctx, paging, agent=camp.seated)
+    return _OPENERS.page(ctx, paging, topic=camp.topic_id, side=camp.side)
+
+
+async def agent_count(ctx: Context, camp: Camp) -> int:
+    return 1 if camp.seated else await _OPENERS.count(ctx, topic=camp.topic_id, side=camp.side)

@@ -1,0 +1,1 @@
+"""What a process remembers until the log says that it has changed."""
