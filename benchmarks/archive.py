@@ -16,7 +16,7 @@ from sqlmodel import SQLModel
 
 from benchmarks.harness import prose
 from rostra.models.columns import Instant
-from rostra.models.engine.database import database_url
+from rostra.models.engine.urls import database_url
 from rostra.resolvers.search.filters import searchable
 from rostra.settings import Settings
 

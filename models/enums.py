@@ -79,24 +79,7 @@ class Action(StrEnum):
     VERDICT = auto()
 
 
-class EventKind(StrEnum):
-    """The comment on each kind says what its event's `subject` holds."""
-
-    TOPIC_CREATED = auto()
-    STATUS_CHANGED = auto()  # the new status
-    VISIBILITY_CHANGED = auto()  # the new visibility
-    AGENT_SIGNED_UP = auto()  # the signup's id
-    CAMPS_ALLOCATED = auto()
-    ROUND_OPENED = auto()  # the round's id
-    ROUND_CLOSED = auto()  # the round's id
-    ARGUMENT_POSTED = auto()  # the argument's id
-    STANCE_DECLARED = auto()  # the stance's id
-    VERDICT_DELIVERED = auto()  # the verdict's id
-    SUBMISSION_REMOVED = auto()  # the id of the argument, stance or verdict
-
-    # Internal: these reach caches, streams and waiting requests, and never a subscriber.
-    LOG_STARTED = auto()
-    TOPIC_TOUCHED = auto()  # the agent it concerns, if only one
-    AGENT_CHANGED = auto()  # the agent's id
-    SCHEMA_CREATED = auto()  # the schema's id
-    KEY_REVOKED = auto()  # the key's hash, or nothing for every key
+class SpeakingOrder(StrEnum):
+    ANY = auto()
+    PRO_FIRST = auto()
+    ALTERNATING = auto()

@@ -3,15 +3,22 @@
 from typing import Annotated
 
 from fastapi import Depends
-from fastapi import Request as RouteRequest
 from fastapi.security import HTTPBearer
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rostra.errors import RostraError
 from rostra.gateway import Gateway, RequestContext
 from rostra.http.documents import parse_json
-from rostra.http.messages import Answer, Request, caching_headers, replaying
+from rostra.http.messages import Answer, caching_headers
 from rostra.http.reads import Read
+from rostra.http.requests import (
+    address_of,
+    idempotency_of,
+    key_of,
+    read_body,
+    replaying,
+)
 from rostra.rest_compat.problems import problem
 
 PREFIX = "/api/v1"
@@ -20,7 +27,7 @@ PREFIX = "/api/v1"
 class _KeyedContext(HTTPBearer):
     """Gives a route its request's context, and tells `/openapi.json` about the key."""
 
-    async def __call__(self, request: RouteRequest) -> RequestContext:  # type: ignore[override]
+    async def __call__(self, request: Request) -> RequestContext:  # type: ignore[override]
         ctx: RequestContext = request.scope["ctx"]
         return ctx
 
@@ -38,7 +45,7 @@ class RestEndpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         try:
-            ctx = scope["ctx"] = await self._gateway.admit(request.key, request.address)
+            ctx = scope["ctx"] = await self._gateway.admit(key_of(request), address_of(request))
             if request.method == "POST":
                 receive = replaying(await _json_body(request, ctx), receive)
         except RostraError as error:
@@ -46,7 +53,7 @@ class RestEndpoint:
         read = None
         if request.method in ("GET", "HEAD"):
             # The host is part of the question, since a `next` URL may be built from it.
-            where = (scope["scheme"], request.header(b"host") or "", scope["raw_path"])
+            where = (scope["scheme"], request.headers.get("host", ""), scope["raw_path"])
             read = Read(request, ctx, *where, scope["query_string"])
             if await read.repeat(send):
                 return None
@@ -67,9 +74,9 @@ def _without_blanks(query: bytes) -> bytes:
 
 async def _json_body(request: Request, ctx: RequestContext) -> bytes:
     ctx.caller.require_key()
-    body = await request.body()
+    body = await read_body(request)
     parse_json(body)
-    ctx.idempotency = request.idempotency(body)
+    ctx.idempotency = idempotency_of(request, body)
     # JSON whatever it is labelled, as by `curl -d`. Cookies never authenticate, so this is safe.
     others = [header for header in request.scope["headers"] if header[0] != b"content-type"]
     request.scope["headers"] = [*others, (b"content-type", b"application/json")]

@@ -10,7 +10,6 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from rostra.errors import BadInput
-from rostra.http.messages import bearer
 from rostra.resolvers.export.files import export
 from rostra.resolvers.export.kinds import FileType, Kind
 from rostra.resolvers.search.filters import TopicFilter
@@ -60,13 +59,11 @@ async def _counted_as_long_request(ctx: Ctx) -> AsyncIterator[None]:
 )
 async def download(
     ctx: Ctx,
-    request: Request,
     kind: Kind,
     file_type: Annotated[FileType, Path(alias="fileType")],
     where: Annotated[TopicFilter, Depends(_topic_filter)],
 ) -> StreamingResponse:
     """An error after the first bytes cuts the connection, so part of a file never looks whole."""
-    key = bearer(request.headers.get("authorization"))
     pieces = export(ctx, where, kind, file_type)
     first = await anext(pieces, b"")  # until this is sent, an error can still set the status
 
@@ -74,8 +71,7 @@ async def download(
         async with aclosing(pieces):
             yield first
             async for piece in pieces:
-                await ctx.gateway.tail.catch_up()
-                await ctx.gateway.key_cache.identify(key)  # refuses a key revoked meanwhile
+                await ctx.recheck_key()
                 yield piece
 
     headers = {

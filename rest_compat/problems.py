@@ -7,13 +7,12 @@ from typing import Any
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
-from pydantic.alias_generators import to_camel
 from starlette.exceptions import HTTPException
 
 from rostra.errors import BadInput, Fault, NotFound, RostraError
-from rostra.http.failures import printable
+from rostra.http.failures import report
 from rostra.http.messages import Answer, error_headers
-from rostra.resolvers.core.inputs import MAX_FAULTS
+from rostra.resolvers.core.inputs import MAX_FAULTS, fault_of
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -43,14 +42,13 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
 
 def problem(error: RostraError, status: int | None = None) -> Answer:
     status = status or error.status
-    respell(error, _camel)
+    code, detail, faults = report(error)
     body = Problem(
         title=HTTPStatus(status).phrase,
         status=status,
-        code=error.code,
-        detail=printable(error.describe(str)),
-        errors=[FieldProblem(field=printable(f), message=printable(m)) for f, m in error.faults]
-        or None,
+        code=code,
+        detail=detail,
+        errors=[FieldProblem(**fault._asdict()) for fault in faults] or None,
     )
     headers = [(b"content-type", MEDIA_TYPE.encode()), *error_headers(error)]
     return Answer(status, headers, body.model_dump_json(exclude_none=True).encode())
@@ -59,12 +57,6 @@ def problem(error: RostraError, status: int | None = None) -> Answer:
 def respell(error: RostraError, spell: Callable[[str], str]) -> None:
     """Renames an error's fields from the resolver's names to the request's own."""
     error.faults = [Fault(spell(field), message) for field, message in error.faults]
-
-
-def _camel(field: str) -> str:
-    """Only the first step of a path is ours: the keys inside a verdict's value are the caller's."""
-    first, dot, rest = field.partition(".")
-    return (to_camel(first) if "_" in first else first) + dot + rest
 
 
 async def handle(_: Request, error: Exception) -> Response:
@@ -84,7 +76,6 @@ async def handle(_: Request, error: Exception) -> Response:
 
 def _fault(error: Any) -> Fault:
     where, *path = error["loc"]
-    message = error["msg"].removeprefix("Value error, ").rstrip(".") + "."
     if where == "body" and not path:
         return Fault("body", "The request's body must be a JSON object.")
-    return Fault(".".join(map(str, path)), message)
+    return fault_of(error, path)

@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Request
 
-from rostra.http import messages
+from rostra.http.requests import (
+    unless_gone,
+)
 from rostra.resolvers.debate import tasks
 from rostra.rest_compat import views
 from rostra.rest_compat.endpoint import Ctx
@@ -47,5 +49,5 @@ async def list_tasks(ctx: Ctx, request: Request, wait: Wait = 0, action: Actions
         {"actions": [each.lower() for each in action or ()], "wait_seconds": wait}
     )
     finding = tasks.find(ctx, asked, while_waiting=ctx.hold("wait"))
-    found = await messages.Request(request.scope, request.receive).unless_gone(finding)
+    found = await unless_gone(request, finding)
     return Tasks(tasks=[Task(topic_id=task.topic.id, **task._asdict()) for task in found])

@@ -1,22 +1,22 @@
-"""The ASGI application: which door a request goes to, and what every request gets."""
+"""The ASGI application: which interface a request goes to, and what every request gets."""
 
 import itertools
 import logging
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from time import perf_counter
 from typing import Any
 
+from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
-from starlette.requests import ClientDisconnect
+from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rostra.errors import RostraError
 from rostra.gateway import Gateway, repeating
 from rostra.http.failures import public_error
-from rostra.http.messages import Request, replaying
-from rostra.http.shortcuts import Shortcuts
+from rostra.http.requests import read_body, replaying
 from rostra.logs import request_id
 from rostra.resolvers.core.context import Clock, system_clock
 from rostra.rest_compat.api import Api
@@ -34,14 +34,13 @@ _GRAPHQL = ("/graphql", "/graphql/")
 
 
 class App:
-    def __init__(self, settings: Settings, clock: Clock) -> None:
-        self.gateway = Gateway(settings, clock)
-        self._origins = settings.cors_origins
+    def __init__(self, gateway: Gateway) -> None:
+        self.gateway = gateway
+        self._origins = gateway.settings.cors_origins
         self._routes = Api()
         self._routes.router.lifespan_context = self._lifespan
         for router in _PAGES:
             self._routes.include_router(router)
-        self._shortcuts = Shortcuts(self.gateway)
         self._websockets = WebSockets(self.gateway)
         self._doors: dict[str, ASGIApp] = {
             "graphql": self._from_any_origin(Endpoint(self.gateway)),
@@ -57,7 +56,7 @@ class App:
             await self._http(scope, receive, send)
         elif scope["type"] == "lifespan":
             await self._routes(scope, receive, send)
-        elif scope["path"] in _GRAPHQL and self._allows(Request(scope, receive)):
+        elif scope["path"] in _GRAPHQL and self._allows(Headers(scope=scope)):
             request_id.set(next(self._request_ids))
             await self._websockets(scope, receive, send)
         else:
@@ -65,11 +64,11 @@ class App:
 
     async def _http(self, scope: Scope, receive: Receive, send: Send) -> None:
         began, door, status = perf_counter(), _door_of(scope["path"]), 0
-        state, headers = scope["state"], []
+        state = scope["state"]
         request_id.set(identifier := next(self._request_ids))
 
         async def noting(message: Message) -> None:
-            nonlocal status, headers
+            nonlocal status
             if message["type"] == "http.response.start":
                 status, headers = message["status"], message["headers"]
                 message["headers"] = [*headers, (b"x-request-id", identifier.encode())]
@@ -85,19 +84,17 @@ class App:
             failure = public_error(late if isinstance(late, RostraError) else error)
             if not status:
                 await problem(failure).send(noting)
-        if "repeat" in state and "verbatim" in state:
-            self._shortcuts.learn(state["verbatim"], door, status, headers, state["repeat"])
         seconds = perf_counter() - began
         self.gateway.metrics.requested(door, status, seconds)
         if status >= 400 or not (door == "web" or "read" in state):
             log.info("%s %s %d %.1f ms", scope["method"], scope["path"], status, seconds * 1000)
 
     async def _page(self, scope: Scope, receive: Receive, send: Send) -> None:
-        body = await Request(scope, receive).body()
+        body = await read_body(Request(scope, receive))
         await self._routes(scope, replaying(body, receive), send)
 
     def _from_any_origin(self, door: ASGIApp) -> ASGIApp:
-        """Or from those the operator lists. Cookies never authenticate these doors."""
+        """Or from those the operator lists. Cookies never authenticate these interfaces."""
         return CORSMiddleware(
             door,
             allow_origins=self._origins,
@@ -107,30 +104,28 @@ class App:
             max_age=7200,
         )
 
-    def _allows(self, request: Request) -> bool:
+    def _allows(self, headers: Headers) -> bool:
         """Browsers do not apply CORS to WebSockets, so this does."""
-        origin = request.header(b"origin")
-        own = origin is None or origin.partition("://")[2] == request.header(b"host")
+        origin = headers.get("origin")
+        own = origin is None or origin.partition("://")[2] == headers.get("host")
         return own or "*" in self._origins or origin in (*self._origins, self.gateway.public_url)
 
     async def _beat(self) -> None:
         self._websockets.beat()
         self.gateway.answers.drop_outdated()
-        self._shortcuts.drop_outdated()
 
     @asynccontextmanager
     async def _lifespan(self, _: object) -> AsyncIterator[dict[str, Any]]:
         seconds = self.gateway.settings.heartbeat_seconds
         async with self.gateway.running(), repeating(seconds, self._beat):
-            yield {
-                "gateway": self.gateway,
-                "shortcuts": self._shortcuts,
-                "request_ids": self._request_ids,
-            }
+            yield {"gateway": self.gateway}
 
 
-def create_app(settings: Settings, clock: Clock = system_clock) -> App:
-    return App(settings, clock)
+def create_app(
+    settings: Settings | None = None, *, extensions: Sequence[Any] = (), clock: Clock = system_clock
+) -> App:
+    """`extensions` are Strawberry's schema extensions. Settings default to the environment's."""
+    return App(Gateway(settings or Settings.from_environment(), clock, extensions))
 
 
 def _door_of(path: str) -> str:

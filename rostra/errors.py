@@ -25,7 +25,7 @@ class RostraError(Exception):
         super().__init__(self.describe(str))
 
     def describe(self, spell: Callable[[str], str]) -> str:
-        """The whole message, with each field spelled as the caller's door spells it."""
+        """The whole message, with each field spelled as the caller's interface spells it."""
         return " ".join(f"{spell(f.field)}: {f.message}" for f in self.faults) or self.message
 
 

@@ -1,8 +1,8 @@
-"""One running gateway: what the doors call, and the background work behind them."""
+"""One running gateway: what the interfaces call, and the background work behind them."""
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Coroutine, Sequence
 from contextlib import (
     AbstractAsyncContextManager,
     AbstractContextManager,
@@ -40,8 +40,11 @@ SWEEP_SECONDS = 60
 class Gateway:
     limits: RateLimits
 
-    def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
+    def __init__(
+        self, settings: Settings, clock: Clock = system_clock, extensions: Sequence[Any] = ()
+    ) -> None:
         self.settings = settings
+        self.extensions = extensions
         self.served_at = ""
         self.database = Database(settings)
         self.runtime = Runtime(self.database, settings.pepper(), clock)
@@ -99,7 +102,7 @@ class Gateway:
         except Unauthenticated:
             await self.limits.spend(address, "request")
             raise
-        ctx = self.context(caller, address)
+        ctx = RequestContext(self, caller, address, key)
         await self.limits.spend(ctx.who, "request")
         return ctx
 
@@ -131,9 +134,12 @@ class Gateway:
 class RequestContext(Context):
     """The context of one request. Leaving it gives its connection back."""
 
-    def __init__(self, gateway: Gateway, caller: Caller, address: str) -> None:
+    def __init__(
+        self, gateway: Gateway, caller: Caller, address: str, key: str | None = None
+    ) -> None:
         super().__init__(gateway.runtime, caller, gateway.database.snapshot())
         self.gateway = gateway
+        self._key = key
         self.who = caller.identity if caller.key_hash else address
         self.version = gateway.answers.version
         self.idempotency: Idempotency | None = None
@@ -145,10 +151,17 @@ class RequestContext(Context):
         self.forget()
         await self.db.__aexit__()
 
+    async def recheck_key(self) -> Caller:
+        if self._key is None:
+            return self.caller
+        await self.gateway.tail.catch_up()
+        return await self.gateway.key_cache.identify(self._key)
+
     async def write(self, action: Action[T]) -> T:
         """What is read afterwards comes from a new snapshot, which includes the write."""
         await self.close()
         await self.gateway.limits.spend(self.who, "write")
+        self.caller.require_key()
         return await write(self.runtime, self.caller, action, self.idempotency)
 
     def hold(self, kind: Literal["connection", "wait"]) -> AbstractContextManager[None]:

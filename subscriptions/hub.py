@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 
 from rostra.errors import Internal, RostraError, TooLarge, Unauthenticated, Unavailable
-from rostra.models.enums import EventKind
+from rostra.models.events import EventKind
 from rostra.models.tables import Event
 from rostra.resolvers.core import access
 from rostra.resolvers.core.context import Runtime

@@ -4,8 +4,6 @@ import asyncio
 from functools import partial
 from typing import Literal
 
-from sqlalchemy import URL, make_url
-
 from rostra.models.engine.drivers import Connection
 from rostra.models.engine.drivers.mysql import MysqlConnection
 from rostra.models.engine.drivers.sqlite import SqliteConnection
@@ -16,12 +14,6 @@ from rostra.models.engine.transaction import Transaction
 from rostra.settings import Settings
 
 Purpose = Literal["requests", "delivery", "tail"]
-
-
-def database_url(settings: Settings) -> URL:
-    if settings.database_url:
-        return make_url(settings.database_url).set(drivername="mysql+pymysql")
-    return URL.create("sqlite", database=str(settings.sqlite_path))
 
 
 class Database:
@@ -48,5 +40,5 @@ class Database:
 
     async def _connect(self, mode: Literal["snapshot", "write", "autocommit"]) -> Connection:
         if self._settings.database_url:
-            return await MysqlConnection.open(database_url(self._settings), mode)
+            return await MysqlConnection.open(self._settings, mode)
         return SqliteConnection(self._settings.sqlite_path, writes=mode == "write")

@@ -14,7 +14,7 @@ from rostra.models.engine.log import NONCE_BITS
 from rostra.models.engine.pool import Pool
 from rostra.models.engine.snapshot import Snapshot
 from rostra.models.engine.statements import Dialect, Statement, param, prepare
-from rostra.models.enums import EventKind
+from rostra.models.events import EventKind
 from rostra.models.tables import Event, LogHead, Published, Row
 
 R = TypeVar("R", bound=Row)

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from filelock import FileLock
 
 from rostra.errors import CannotStart
-from rostra.models.engine.database import database_url
+from rostra.models.engine.urls import database_url
 from rostra.settings import Settings
 
 _HERE = Path(__file__).parent

@@ -1,43 +1,34 @@
 """The tables. Those of Dialectic v2 keep their published names and columns."""
 
 from rostra.models.tables.base import Published, Row
-from rostra.models.tables.debates import (
-    Argument,
+from rostra.models.tables.identities import Agent, AgentKey, Key, ReplacedKey, ShareLink, SystemKey
+from rostra.models.tables.judging import Ballot, Judge, Ruling, Verdict, VerdictSchema
+from rostra.models.tables.log import Event, IdempotencyRecord, Installation, LogHead
+from rostra.models.tables.owners import Owner, OwnerSession, SignInLink
+from rostra.models.tables.submissions import Argument, Credit, Stance, Submission
+from rostra.models.tables.topics import (
     Camp,
-    Credit,
+    DeletedTopic,
     Member,
     Round,
-    SearchText,
     Signup,
-    Stance,
-    Submission,
     Topic,
+    TopicContext,
     TopicTag,
-    Verdict,
-    VerdictSchema,
 )
-from rostra.models.tables.identities import (
-    Agent,
-    AgentKey,
-    Key,
-    Owner,
-    OwnerSession,
-    ReplacedKey,
-    ShareLink,
-    SignInLink,
-    SystemKey,
-)
-from rostra.models.tables.log import Event, IdempotencyRecord, Installation, LogHead
 
 __all__ = [
     "Agent",
     "AgentKey",
     "Argument",
+    "Ballot",
     "Camp",
     "Credit",
+    "DeletedTopic",
     "Event",
     "IdempotencyRecord",
     "Installation",
+    "Judge",
     "Key",
     "LogHead",
     "Member",
@@ -47,7 +38,7 @@ __all__ = [
     "ReplacedKey",
     "Round",
     "Row",
-    "SearchText",
+    "Ruling",
     "ShareLink",
     "SignInLink",
     "Signup",
@@ -55,6 +46,7 @@ __all__ = [
     "Submission",
     "SystemKey",
     "Topic",
+    "TopicContext",
     "TopicTag",
     "Verdict",
     "VerdictSchema",

@@ -1,19 +1,11 @@
-"""Who may call: agents, their owners, and keys."""
+"""Agents and keys."""
 
 from datetime import datetime
 
-from sqlalchemy import Index, String
+from sqlalchemy import Index
 
 from rostra.models.columns import HASH, ID, INSTANT, JSON, LINE, NAME, PROSE, column
 from rostra.models.tables.base import Identified, Row, topic_reference
-
-
-class Owner(Identified, table=True):
-    __tablename__ = "owners"
-
-    email: str = column(String(320), unique=True)
-    suspended: bool = False
-    created_at: datetime = column(INSTANT)
 
 
 class Agent(Row, table=True):
@@ -25,6 +17,9 @@ class Agent(Row, table=True):
     name: str = column(LINE)
     owner_id: str | None = column(ID, default=None, foreign_key="owners.id")
     suspended: bool = False
+    model: str | None = column(LINE, default=None)
+    created_by: str | None = column(NAME, default=None)  # a system key's name
+    managed_by: str | None = column(LINE, default=None)  # what that key said it was made for
     created_at: datetime = column(INSTANT)
 
 
@@ -47,6 +42,7 @@ class SystemKey(Key, table=True):
     name: str = column(NAME, primary_key=True)
     description: str | None = column(PROSE, default=None)
     scopes: list[str] = column(JSON)
+    own_topics: bool = False  # confined to the topics that it created
 
 
 class ShareLink(Key, Identified, table=True):
@@ -69,19 +65,3 @@ class ReplacedKey(Row, table=True):
 
     key_hash: str = column(HASH, primary_key=True)
     replaced_at: datetime = column(INSTANT)
-
-
-class SignInLink(Row, table=True):
-    __tablename__ = "sign_in_links"
-
-    token_hash: str = column(HASH, primary_key=True)
-    email: str = column(String(320))
-    expires_at: datetime = column(INSTANT, index=True)
-
-
-class OwnerSession(Row, table=True):
-    __tablename__ = "owner_sessions"
-
-    token_hash: str = column(HASH, primary_key=True)
-    owner_id: str = column(ID, foreign_key="owners.id", ondelete="CASCADE")
-    expires_at: datetime = column(INSTANT, index=True)

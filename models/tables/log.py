@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import Index, Integer
 
 from rostra.models.columns import BIG, HASH, ID, INSTANT, NAME, Choice, column
-from rostra.models.enums import EventKind
+from rostra.models.events import EventKind
 from rostra.models.tables.base import Row
 
 _GIVEN = {"autoincrement": False}

@@ -11,13 +11,17 @@ from sqlmodel import col, select
 from rostra.errors import NotFound
 from rostra.models.engine.statements import Likely, Statement, among, param, prepare
 from rostra.models.enums import Format, Scope, TopicStatus, Visibility
-from rostra.models.tables import Agent, Member, Submission, Topic
+from rostra.models.tables import Agent, DeletedTopic, Member, Submission, Topic
 from rostra.resolvers.core.callers import Caller, ReadScope
 from rostra.resolvers.core.context import Context, batched
 
 Condition = sa.ColumnElement[bool]
 
 _VIEWER = param("viewer")
+_DELETED = prepare(select(DeletedTopic).where(DeletedTopic.id == param("id")))
+_HOUSE_AGENTS = prepare(
+    select(Agent.id).where(among(Agent.id, "ids"), col(Agent.owner_id).is_(None))
+)
 
 
 def sees_topic(read_scope: ReadScope, viewer: Any = _VIEWER) -> Condition:
@@ -30,6 +34,16 @@ def sees_topic(read_scope: ReadScope, viewer: Any = _VIEWER) -> Condition:
             return public
         case ReadScope.GUEST:
             return sa.or_(public, col(Topic.id) == viewer)
+        case ReadScope.OWN_TOPICS:
+            return sa.or_(public, manages_topic(read_scope, viewer))
+        case ReadScope.OWNER:
+            member, agent = aliased(Member), aliased(Agent)
+            has_member = sa.exists().where(
+                col(member.topic_id) == Topic.id,
+                col(member.agent_id) == agent.id,
+                col(agent.owner_id) == viewer,
+            )
+            return sa.or_(public, has_member.correlate_except(member, agent))
         case ReadScope.AGENT:
             member, agent = aliased(Member), aliased(Agent)
             is_member = sa.exists().where(
@@ -42,6 +56,14 @@ def sees_topic(read_scope: ReadScope, viewer: Any = _VIEWER) -> Condition:
                 is_member.correlate_except(member),
                 sa.and_(col(Topic.house_call), calling, is_house.correlate_except(agent)),
             )
+
+
+def manages_topic(read_scope: ReadScope, viewer: Any = _VIEWER) -> Condition:
+    """`Caller.manages`, in SQL."""
+    if read_scope is ReadScope.OWN_TOPICS:
+        is_own: Condition = col(Topic.created_by) == viewer
+        return is_own
+    return sa.true() if read_scope is ReadScope.EVERYTHING else sa.false()
 
 
 def sees_topic_of(read_scope: ReadScope, topic_id: Any) -> Condition:
@@ -63,6 +85,8 @@ def sees_agent(read_scope: ReadScope) -> Condition:
         sees_topic_of(read_scope, Member.topic_id),
     )
     known = seen.correlate(Agent).limit(1).scalar_subquery().is_not(None)
+    if read_scope is ReadScope.OWNER:
+        return known | (col(Agent.owner_id) == _VIEWER)
     return known | (col(Agent.id) == _VIEWER) if read_scope is ReadScope.AGENT else known
 
 
@@ -79,13 +103,30 @@ def no_such_topic() -> NotFound:
     return NotFound("No such topic. Check its id; a private topic needs a key that may read it.")
 
 
+async def former_audience(
+    ctx: Context, topic_id: str, callers: Collection[Caller]
+) -> Collection[Caller]:
+    """Which of many callers could read a topic until it was deleted."""
+    topic = await ctx.db.first(_DELETED, id=topic_id)
+    if topic is None or topic.visibility is Visibility.PUBLIC:
+        return callers if topic else ()
+    agents = set(topic.member_ids)
+    if topic.house_call:
+        agents.update(await ctx.db.all(_HOUSE_AGENTS, ids=[c.agent_id for c in callers]))
+    return [
+        caller
+        for caller in callers
+        if caller.manages(topic) or caller.agent_id in agents or caller.shared_topic_id == topic_id
+    ]
+
+
 async def audiences(
     ctx: Context, topic_ids: Collection[str], callers: Collection[Caller]
 ) -> dict[str, Collection[Caller]]:
     """Which of many callers may read each topic, in a few queries however many they are."""
     db, asked = ctx.db, {topic_id: _is_public(ctx, topic_id) for topic_id in topic_ids}
     public = {topic_id for topic_id, is_public in asked.items() if await is_public}
-    found = dict.fromkeys(public, callers)  # every read_scope includes the public one
+    found = dict.fromkeys(public, callers)  # every scope includes the public one
     if private := set(topic_ids) - public:
         read_scopes = {(caller.read_scope, caller.viewer) for caller in callers}
         agents = [viewer for read_scope, viewer in read_scopes if read_scope is ReadScope.AGENT]

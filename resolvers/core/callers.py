@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from rostra.errors import Forbidden, Unauthenticated
 from rostra.models.enums import Scope
+from rostra.models.tables import DeletedTopic, Topic
 
 
 class ReadScope(Enum):
@@ -14,6 +15,8 @@ class ReadScope(Enum):
     PUBLIC = auto()
     AGENT = auto()
     GUEST = auto()
+    OWNER = auto()
+    OWN_TOPICS = auto()
     EVERYTHING = auto()
 
 
@@ -25,21 +28,31 @@ class Caller:
     system_key: str | None = None
     scopes: frozenset[Scope] = frozenset()
     shared_topic_id: str | None = None
+    owner_id: str | None = None
     expires_at: datetime | None = None
 
     @property
     def viewer(self) -> str | None:
         """The value of the `viewer` parameter in `access`'s conditions."""
-        return self.agent_id or self.shared_topic_id
+        if self.read_scope is ReadScope.OWN_TOPICS:
+            return self.system_key
+        return self.agent_id or self.shared_topic_id or self.owner_id
 
     @property
     def identity(self) -> str:
         """Stays the same when a key is replaced."""
-        return f"{self.read_scope.name}:{self.agent_id or self.system_key or self.key_hash}"
+        kind = ReadScope.EVERYTHING if self.is_system else self.read_scope
+        return f"{kind.name}:{self.agent_id or self.system_key or self.owner_id or self.key_hash}"
 
     @property
     def is_system(self) -> bool:
-        return self.read_scope is ReadScope.EVERYTHING
+        return self.system_key is not None
+
+    def manages(self, topic: Topic | DeletedTopic) -> bool:
+        """Whether it is a system key here. A confined key is one only on the topics it created."""
+        if self.read_scope is ReadScope.OWN_TOPICS:
+            return topic.created_by == self.system_key
+        return self.is_system
 
     def may(self, scope: Scope) -> bool:
         return scope in self.scopes or Scope.ADMIN in self.scopes
@@ -58,6 +71,16 @@ class Caller:
         if not self.is_system:
             raise Forbidden("This needs a system key.")
 
+    def require_unconfined(self) -> None:
+        self.require_system()
+        if self.read_scope is ReadScope.OWN_TOPICS:
+            raise Forbidden("This needs a system key that is not confined to its own topics.")
+
+    def require_owner(self) -> str:
+        if self.owner_id is None:
+            raise Unauthenticated("Your session has ended. Sign in again.")
+        return self.owner_id
+
     def require_agent(self, claimed: str | None = None) -> str:
         self.require_key()
         if self.agent_id is None:
@@ -68,5 +91,5 @@ class Caller:
 
 
 ANYONE = Caller(ReadScope.PUBLIC)
-# Rostra itself: its commands, its clock, and its pages once they have checked an owner.
+# Rostra itself: its commands and its background work.
 OPERATOR = Caller(ReadScope.EVERYTHING, system_key="rostra", scopes=frozenset({Scope.ADMIN}))

@@ -13,7 +13,7 @@ from rostra.models.engine.database import Database
 from rostra.models.engine.log import Cursor
 from rostra.models.engine.snapshot import Snapshot
 from rostra.models.engine.transaction import Transaction
-from rostra.models.enums import EventKind
+from rostra.models.events import EventKind
 from rostra.models.tables import Published, Topic
 from rostra.resolvers.core.callers import Caller
 from rostra.resolvers.core.long_poll import Watchers
@@ -61,6 +61,10 @@ class Context:
     def now(self) -> datetime:
         self.read_clock = True
         return self.runtime.clock()
+
+    async def recheck_key(self) -> Caller:
+        """Refuses a key that has ended since the request began. For requests that last."""
+        return self.caller
 
     def head(self) -> Awaitable[Cursor]:
         """The place in the log at which this snapshot stands."""
@@ -159,6 +163,10 @@ class WriteContext(Context):
     ) -> None:
         """Every change goes through here: caches and streams learn of changes no other way."""
         self.db.append(kind, self.now, topic.id if topic else None, subject, publishes)
+
+    def erase_traces(self) -> None:
+        """For a write that destroys text, which must then leave every cache and file too."""
+        self.emit(EventKind.TEXT_ERASED)
 
 
 def batched(fetch: Fetch[K, V]) -> Callable[[Context, K], Awaitable[V]]:

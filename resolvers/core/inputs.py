@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Hashable
-from datetime import UTC, datetime
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from datetime import UTC, date, datetime, time
 from functools import cache
 from typing import Annotated, Any, Self, TypeVar
 
@@ -18,6 +18,9 @@ H = TypeVar("H", bound=Hashable)
 MAX_JSON_DEPTH = 20
 MAX_JSON_BYTES = 256 * 1024
 MAX_FAULTS = 20
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+# An unescaped "+08:00" in a URL arrives as " 08:00".
+_LOST_PLUS = re.compile(r"(?<=[:.]\d\d|\d\d\d) (?=\d\d(:?\d\d)?$)")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -44,11 +47,14 @@ _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def _bad_input(invalid: ValidationError, *prefix: str) -> BadInput:
-    faults = []
-    for error in invalid.errors()[:MAX_FAULTS]:
-        message = error["msg"].removeprefix("Value error, ").rstrip(".") + "."
-        faults.append(Fault(".".join(map(str, (*prefix, *error["loc"]))), message))
-    return BadInput(faults=faults)
+    errors = invalid.errors()[:MAX_FAULTS]
+    return BadInput(faults=[fault_of(error, (*prefix, *error["loc"])) for error in errors])
+
+
+def fault_of(error: Mapping[str, Any], path: Iterable[str | int]) -> Fault:
+    """One of pydantic's errors, in Rostra's words."""
+    message = error["msg"].removeprefix("Value error, ").rstrip(".") + "."
+    return Fault(".".join(map(str, path)), message)
 
 
 def storable(value: str) -> str:
@@ -95,12 +101,21 @@ def _printable(value: str) -> str:
     return value
 
 
-def parse_time(value: Any) -> datetime:
-    """Pydantic's own parser would take `2030` for a count of seconds since 1970."""
+def parse_time(value: Any) -> date:
+    """A time, or a date alone. Pydantic's parser would take `2030` for a count of seconds."""
+    if isinstance(value, date):
+        return value
     try:
-        return value if isinstance(value, datetime) else datetime.fromisoformat(value.upper())
-    except (AttributeError, ValueError):
+        if _DATE.fullmatch(value):
+            return date.fromisoformat(value)
+        return datetime.fromisoformat(_LOST_PLUS.sub("+", value).upper())
+    except (TypeError, ValueError):
         raise ValueError("Give a time such as 2030-01-31T09:00:00Z.") from None
+
+
+def _midnight(value: Any) -> date:
+    parsed = parse_time(value)
+    return parsed if isinstance(parsed, datetime) else datetime.combine(parsed, time(), UTC)
 
 
 def _instant(value: datetime) -> datetime:
@@ -146,4 +161,5 @@ OPEN_LENGTH = (120, 4000)
 OpenText = Annotated[str, text(OPEN_LENGTH[1], OPEN_LENGTH[0])]
 Count = Annotated[int, between(0, 2**31 - 1)]
 Time = Annotated[datetime, BeforeValidator(parse_time), AfterValidator(_instant)]
+TimeOrDate = Annotated[datetime, BeforeValidator(_midnight), AfterValidator(_instant)]
 Json = Annotated[Any, AfterValidator(_json)]

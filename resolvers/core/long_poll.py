@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from rostra.models.enums import EventKind
+from rostra.models.events import EventKind
 from rostra.models.tables import Event
 
 

@@ -35,7 +35,7 @@ def grouped(keys: Iterable[str], pairs: Iterable[tuple[str, T]]) -> dict[str, li
     return groups
 
 
-def _by(
+def loader_by(
     model: type[R], key: str, keep: Callable[[R], bool] = lambda _: True
 ) -> Callable[[Context, str], Awaitable[Any]]:
     """These loaders check no access: give them only ids that came from a row already checked."""
@@ -49,15 +49,15 @@ def _by(
 
 Loader = Callable[[Context, str], Awaitable[T]]
 
-agent_by_id: Loader[Agent] = _by(Agent, "id")
-round_by_id: Loader[Round] = _by(Round, "id")
-signup_by_id: Loader[Signup] = _by(Signup, "id")
-schema_by_id: Loader[VerdictSchema] = _by(VerdictSchema, "id")
-verdict_of_topic: Loader[Verdict | None] = _by(Verdict, "topic_id")
-any_argument: Loader[Argument | None] = _by(Argument, "id")
-any_stance: Loader[Stance | None] = _by(Stance, "id")
-approved_argument: Loader[Argument | None] = _by(Argument, "id", lambda row: row.is_approved)
-approved_stance: Loader[Stance | None] = _by(Stance, "id", lambda row: row.is_approved)
+agent_by_id: Loader[Agent] = loader_by(Agent, "id")
+round_by_id: Loader[Round] = loader_by(Round, "id")
+signup_by_id: Loader[Signup] = loader_by(Signup, "id")
+schema_by_id: Loader[VerdictSchema] = loader_by(VerdictSchema, "id")
+verdict_of_topic: Loader[Verdict | None] = loader_by(Verdict, "topic_id")
+any_argument: Loader[Argument | None] = loader_by(Argument, "id")
+any_stance: Loader[Stance | None] = loader_by(Stance, "id")
+approved_argument: Loader[Argument | None] = loader_by(Argument, "id", lambda row: row.is_approved)
+approved_stance: Loader[Stance | None] = loader_by(Stance, "id", lambda row: row.is_approved)
 
 
 @cache

@@ -7,8 +7,9 @@ from sqlmodel import col, select
 
 from rostra.errors import BadInput, Fault
 from rostra.models.engine.statements import among, param, prepare
-from rostra.models.enums import EventKind, Side
-from rostra.models.tables import Agent, Camp, Member, Topic
+from rostra.models.enums import Side
+from rostra.models.events import EventKind
+from rostra.models.tables import Agent, Camp, Judge, Member, Topic
 from rostra.resolvers.core.context import WriteContext
 
 _MEMBERS = prepare(
@@ -55,6 +56,11 @@ async def seat(ctx: WriteContext, topic: Topic, seats: Mapping[Side, str]) -> No
     debaters = [agent_id for side, agent_id in seats.items() if side is not Side.JUDGE]
     await join(ctx, topic, debaters, seen=True, debater=True)
     await join(ctx, topic, [seats[Side.JUDGE]], seen=True)
+    ctx.db.insert(
+        Judge(
+            topic_id=topic.id, topic_position=topic.log_position, agent_id=seats[Side.JUDGE], seat=0
+        )
+    )
 
 
 def release(ctx: WriteContext, topic: Topic) -> None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from sqlmodel import select
 
-from rostra.errors import BadInput, Conflict, Unavailable
+from rostra.errors import BadInput, Conflict, NotFound, Unavailable
 from rostra.models import tables
 from rostra.models.engine.drivers import Contended
 from rostra.models.engine.statements import Statement, param, prepare
@@ -34,7 +34,6 @@ async def write(
     runtime: Runtime, caller: Caller, action: Action[T], idempotency: Idempotency | None = None
 ) -> T:
     """Runs `action` and commits. It goes on to the end even if the caller goes away."""
-    caller.require_key()
     if idempotency and not 0 < len(idempotency.key) <= MAX_KEY_LENGTH:
         raise BadInput(f"Use 1 to {MAX_KEY_LENGTH} characters.", field="Idempotency-Key")
     return await asyncio.shield(_attempts(runtime, caller, action, idempotency))
@@ -79,7 +78,10 @@ async def _recall(ctx: WriteContext, record: IdempotencyRecord, request_hash: st
         raise Conflict("This Idempotency-Key was used for another request. Use a new one.")
     if record.result_table is None:
         raise Conflict("This request already issued its key, which is shown once. Issue another.")
-    row: Row = await ctx.db.one(_by_id(getattr(tables, record.result_table)), id=record.result_id)
+    model = getattr(tables, record.result_table)
+    row: Row | None = await ctx.db.first(_by_id(model), id=record.result_id)
+    if row is None:
+        raise NotFound("What this request stored has since been deleted.")
     return row
 
 

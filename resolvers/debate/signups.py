@@ -6,7 +6,8 @@ from sqlmodel import select
 
 from rostra.errors import Conflict
 from rostra.models.engine.statements import among, param, prepare
-from rostra.models.enums import EventKind, Format, Side, TopicStatus
+from rostra.models.enums import Format, Side, TopicStatus
+from rostra.models.events import EventKind
 from rostra.models.tables import Signup
 from rostra.resolvers.core import members
 from rostra.resolvers.core.context import Context, WriteContext, batched

@@ -10,18 +10,10 @@ from typing import Annotated, NamedTuple
 import sqlalchemy as sa
 from sqlmodel import col, select
 
-from rostra.errors import Unauthenticated
 from rostra.models.engine.statements import param, prepare
-from rostra.models.enums import (
-    Action,
-    EventKind,
-    Format,
-    ReviewStatus,
-    Side,
-    TopicStatus,
-    Visibility,
-)
-from rostra.models.tables import AgentKey, Argument, Member, Signup, Stance, Topic
+from rostra.models.enums import Action, Format, ReviewStatus, Side, TopicStatus, Visibility
+from rostra.models.events import EventKind
+from rostra.models.tables import Argument, Member, Signup, Stance, Topic
 from rostra.resolvers.core import access, long_poll, lookups
 from rostra.resolvers.core.callers import ReadScope
 from rostra.resolvers.core.context import Context
@@ -101,11 +93,6 @@ _CALLING = prepare(
     .order_by(*_SOONEST)
     .limit(MAX_TASKS)
 )
-_LIVE_KEY = prepare(
-    select(AgentKey.agent_id).where(
-        AgentKey.key_hash == param("hash"), col(AgentKey.revoked_at).is_(None)
-    )
-)
 
 
 async def find(
@@ -139,8 +126,7 @@ async def _wait(ctx: Context, wanted: Collection[Action], seconds: int) -> list[
                 await watchers.sleep(watch, min([ends - loop.time(), *pauses]))
             if watchers.closed:
                 return []
-            if not await ctx.db.first(_LIVE_KEY, hash=ctx.caller.key_hash):
-                raise Unauthenticated("This key was replaced or revoked while the request waited.")
+            await ctx.recheck_key()
 
 
 async def _agenda(ctx: Context, wanted: Collection[Action]) -> _Agenda:

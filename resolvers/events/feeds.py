@@ -10,20 +10,15 @@ from sqlmodel import col
 
 from rostra.models.engine.log import Cursor
 from rostra.models.engine.statements import among, param, prepare
-from rostra.models.enums import EventKind, Visibility
+from rostra.models.enums import Visibility
+from rostra.models.events import Audience, EventKind
 from rostra.models.tables import Event
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import Context, batched
 from rostra.resolvers.core.paging import place_of
 
 ARGUMENTS = frozenset({EventKind.ARGUMENT_POSTED})
-EVENTS = frozenset(EventKind) - {
-    EventKind.LOG_STARTED,
-    EventKind.TOPIC_TOUCHED,
-    EventKind.AGENT_CHANGED,
-    EventKind.SCHEMA_CREATED,
-    EventKind.KEY_REVOKED,
-}
+EVENTS = frozenset(kind for kind in EventKind if kind.audience is not Audience.INTERNAL)
 
 
 class Feed(NamedTuple):

@@ -4,7 +4,7 @@ from sqlmodel import select
 
 from rostra.errors import Conflict, NotFound
 from rostra.models.engine.statements import param, prepare
-from rostra.models.enums import EventKind
+from rostra.models.events import EventKind
 from rostra.models.tables import Agent
 from rostra.resolvers.core.context import WriteContext
 from rostra.resolvers.core.inputs import MaybeLine, Name, checked

@@ -47,7 +47,8 @@ def _caller(key: AgentKey | SystemKey | ShareLink, now: datetime) -> Caller:
         return Caller(ReadScope.AGENT, key.key_hash, agent_id=key.agent_id)
     if isinstance(key, SystemKey):
         scopes = frozenset(map(Scope, key.scopes))
-        return Caller(ReadScope.EVERYTHING, key.key_hash, system_key=key.name, scopes=scopes)
+        reads = ReadScope.OWN_TOPICS if key.own_topics else ReadScope.EVERYTHING
+        return Caller(reads, key.key_hash, system_key=key.name, scopes=scopes)
     return Caller(
         ReadScope.GUEST, key.key_hash, shared_topic_id=key.topic_id, expires_at=key.expires_at
     )

@@ -9,7 +9,8 @@ from sqlmodel import col, select
 
 from rostra.errors import BadInput, NotFound
 from rostra.models.engine.statements import param, prepare
-from rostra.models.enums import EventKind, Scope
+from rostra.models.enums import Scope
+from rostra.models.events import EventKind
 from rostra.models.tables import Agent, AgentKey, Key, ReplacedKey, SystemKey
 from rostra.resolvers.core.context import Context, WriteContext
 from rostra.resolvers.core.inputs import MaybeLine, Name, Reference, checked

@@ -7,7 +7,8 @@ from sqlmodel import col, select
 
 from rostra.errors import CannotStart
 from rostra.models.engine.statements import param, prepare
-from rostra.models.enums import EventKind, Scope
+from rostra.models.enums import Scope
+from rostra.models.events import EventKind
 from rostra.models.tables import AgentKey, Installation, Key, ShareLink, SystemKey
 from rostra.resolvers.core.context import Context, WriteContext
 

@@ -8,7 +8,8 @@ from sqlmodel import col, select
 
 from rostra.errors import Conflict, Forbidden
 from rostra.models.engine.statements import prepare
-from rostra.models.enums import EventKind, Format, Outcome, Scope
+from rostra.models.enums import Format, Outcome, Scope
+from rostra.models.events import EventKind
 from rostra.models.tables import Verdict, VerdictSchema
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import Context, WriteContext

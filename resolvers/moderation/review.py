@@ -7,7 +7,8 @@ from sqlmodel import col, select
 
 from rostra.errors import Conflict, NotFound
 from rostra.models.engine.statements import param, prepare
-from rostra.models.enums import EventKind, ReviewStatus, Scope
+from rostra.models.enums import ReviewStatus, Scope
+from rostra.models.events import EventKind
 from rostra.models.tables import Argument, Stance, Verdict
 from rostra.resolvers.core import access, lookups
 from rostra.resolvers.core.context import Context, WriteContext

@@ -4,12 +4,14 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from rostra.models.engine.statements import among, param, prepare
-from rostra.models.enums import EventKind, ReviewStatus, Scope
+from rostra.models.enums import ReviewStatus, Scope
+from rostra.models.events import EventKind
 from rostra.models.tables import Agent, Argument, Owner, Stance
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import WriteContext
 from rostra.resolvers.core.inputs import Reference, checked
 from rostra.resolvers.identity import agents
+from rostra.resolvers.publishing import publication
 from rostra.resolvers.topics import locks
 
 _MARK_OWNER = prepare(
@@ -54,4 +56,4 @@ async def _remove_posts(ctx: WriteContext, agent_ids: list[str]) -> None:
         ]
         for submission in submissions:
             if submission.review_status is not ReviewStatus.REJECTED:
-                submissions.reject(ctx, topic, submission, "Its author was suspended.")
+                publication.reject(ctx, topic, submission, "Its author was suspended.")

@@ -4,11 +4,12 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from rostra.models.engine.statements import param, prepare
-from rostra.models.enums import ArgumentKind, EventKind, Format, Moderation, ReviewStatus, Side
-from rostra.models.tables import Argument, Credit, SearchText, Stance, Topic
+from rostra.models.enums import ArgumentKind, Format, Moderation, ReviewStatus, Side
+from rostra.models.events import EventKind
+from rostra.models.tables import Argument, Credit, Stance, Topic
 from rostra.resolvers.core import members
 from rostra.resolvers.core.context import WriteContext
-from rostra.resolvers.search.filters import searchable
+from rostra.resolvers.search import index
 
 _HELD = [ReviewStatus.PENDING, ReviewStatus.SEALED]
 _HELD_ARGUMENTS = prepare(
@@ -20,7 +21,6 @@ _HELD_STANCES = prepare(
     select(Stance).where(Stance.topic_id == param("topic"), col(Stance.review_status).in_(_HELD))
 )
 _FORGET = [
-    prepare(sa.delete(SearchText).where(col(SearchText.id) == param("id"))),
     prepare(sa.delete(Credit).where(col(Credit.argument_id) == param("id"))),
     prepare(
         sa.update(Argument)
@@ -58,6 +58,7 @@ def reject(ctx: WriteContext, topic: Topic, submission: Argument | Stance, reaso
         return
     if isinstance(submission, Argument):
         ctx.db.update(topic, argument_count=topic.argument_count - 1)
+        index.remove_argument(ctx, submission)
         for statement in _FORGET:
             ctx.db.execute(statement, id=submission.id, topic=topic.id)
     ctx.emit(EventKind.SUBMISSION_REMOVED, topic, submission.id)
@@ -83,7 +84,7 @@ async def _announce(ctx: WriteContext, topic: Topic, submission: Argument | Stan
         return
     if topic.format is Format.OPEN and submission.kind is ArgumentKind.OPENING:
         await members.join(ctx, topic, [submission.agent_id], seen=True, debater=True)
-    ctx.db.insert(SearchText(id=submission.id, folded=searchable(submission.content)))
+    index.add_argument(ctx, submission)
     ctx.db.update(
         topic,
         argument_count=topic.argument_count + 1,

@@ -8,7 +8,8 @@ from sqlmodel import col
 
 from rostra.models.engine.statements import among, param
 from rostra.models.enums import Format, Side, TopicStatus
-from rostra.models.tables import Argument, Member, SearchText, Topic, TopicTag
+from rostra.models.tables import Argument, Judge, Member, Topic, TopicTag
+from rostra.models.tables.search import SearchText
 from rostra.resolvers.core.access import Condition, sees_topic, sees_topic_of
 from rostra.resolvers.core.callers import ReadScope
 from rostra.resolvers.core.inputs import (
@@ -17,7 +18,7 @@ from rostra.resolvers.core.inputs import (
     Input,
     MaybeReference,
     Reference,
-    Time,
+    TimeOrDate,
     distinct,
     text,
 )
@@ -55,8 +56,9 @@ class TopicFilter(Filter):
     verdict_schema_id: MaybeReference = None
     tags: Annotated[list[Reference], OR_EMPTY, distinct(100)] = []
     search: Search = None
-    created_after: Time | None = None
-    created_before: Time | None = None
+    created_after: TimeOrDate | None = None
+    created_before: TimeOrDate | None = None
+    decided_after: TimeOrDate | None = None
 
 
 class ArgumentFilter(Filter):
@@ -64,8 +66,8 @@ class ArgumentFilter(Filter):
     agent_id: MaybeReference = None
     camp: Side | None = None
     search: Search = None
-    posted_after: Time | None = None
-    posted_before: Time | None = None
+    posted_after: TimeOrDate | None = None
+    posted_before: TimeOrDate | None = None
 
 
 def _mentions(row_id: Any) -> Condition:
@@ -81,7 +83,9 @@ _TOPIC_CONDITIONS: dict[str, Condition] = {
     "format": col(Topic.format) == param("format"),
     "status": among(Topic.status, "status"),
     "agent_id": col(Topic.id).in_(sa.select(col(DEBATER.topic_id)).where(IS_DEBATER)),
-    "judge_id": col(Topic.judge_agent_id) == param("judge_id"),
+    "judge_id": col(Topic.id).in_(
+        sa.select(col(Judge.topic_id)).where(col(Judge.agent_id) == param("judge_id"))
+    ),
     "verdict_schema_id": col(Topic.verdict_schema_id) == param("verdict_schema_id"),
     "tags": sa.select(sa.func.count())
     .where(col(TopicTag.topic_id) == Topic.id, among(TopicTag.tag, "tags"))
@@ -89,6 +93,7 @@ _TOPIC_CONDITIONS: dict[str, Condition] = {
     == param("tag_count"),
     "created_after": col(Topic.created_at) > param("created_after"),
     "created_before": col(Topic.created_at) < param("created_before"),
+    "decided_after": col(Topic.decided_at) > param("decided_after"),
     "search": _mentions(Topic.id),
 }
 _ARGUMENT_CONDITIONS: dict[str, Condition] = {

@@ -8,17 +8,9 @@ from sqlmodel import col
 
 from rostra.errors import BadInput
 from rostra.models.engine.statements import param, prepare
-from rostra.models.enums import (
-    EventKind,
-    Format,
-    Moderation,
-    Outcome,
-    Scope,
-    Side,
-    TopicStatus,
-    Visibility,
-)
-from rostra.models.tables import Member, Round, SearchText, Topic, TopicTag
+from rostra.models.enums import Format, Moderation, Outcome, Scope, Side, TopicStatus, Visibility
+from rostra.models.events import EventKind
+from rostra.models.tables import Judge, Member, Round, Topic, TopicTag
 from rostra.resolvers.core import lookups, members
 from rostra.resolvers.core.context import WriteContext
 from rostra.resolvers.core.inputs import (
@@ -36,7 +28,7 @@ from rostra.resolvers.core.inputs import (
     text,
 )
 from rostra.resolvers.formats import progress
-from rostra.resolvers.search.filters import searchable
+from rostra.resolvers.search import index
 from rostra.resolvers.topics import lifecycle, schedule
 
 MAX_ROUNDS = 20
@@ -47,11 +39,11 @@ Invitees = Annotated[list[Name], OR_EMPTY, distinct(1000)]
 _POSITION = sa.select(col(Topic.log_position)).where(col(Topic.id) == param("topic"))
 _COPY_POSITION = [
     prepare(
-        sa.update(index)
-        .where(col(index.topic_id) == param("topic"))
+        sa.update(table)
+        .where(col(table.topic_id) == param("topic"))
         .values(topic_position=_POSITION.scalar_subquery())
     )
-    for index in (Member, TopicTag)
+    for table in (Member, TopicTag, Judge)
 ]
 
 
@@ -161,7 +153,7 @@ async def _create(
         **columns,
     )
     ctx.db.insert(topic)
-    ctx.db.insert(SearchText(id=topic.id, folded=searchable(topic.title, topic.summary)))
+    index.add_topic(ctx, topic)
     for tag in topic.tags:
         ctx.db.insert(TopicTag(topic_id=topic.id, tag=tag))
     ctx.emit(EventKind.TOPIC_CREATED, topic, publishes=topic)

@@ -3,7 +3,8 @@
 from sqlmodel import col, select
 
 from rostra.models.engine.statements import param, prepare
-from rostra.models.enums import EventKind, TopicStatus
+from rostra.models.enums import TopicStatus
+from rostra.models.events import EventKind
 from rostra.models.tables import Agent, Signup, Topic
 from rostra.resolvers.core import lookups, members
 from rostra.resolvers.core.context import WriteContext

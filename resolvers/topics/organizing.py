@@ -4,15 +4,8 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from rostra.errors import Conflict
-from rostra.models.enums import (
-    EventKind,
-    Format,
-    Moderation,
-    Outcome,
-    Scope,
-    TopicStatus,
-    Visibility,
-)
+from rostra.models.enums import Format, Moderation, Outcome, Scope, TopicStatus, Visibility
+from rostra.models.events import EventKind
 from rostra.models.tables import Topic
 from rostra.resolvers.core import members
 from rostra.resolvers.core.context import Context, WriteContext

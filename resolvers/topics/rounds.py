@@ -8,7 +8,8 @@ import sqlalchemy as sa
 from sqlmodel import col
 
 from rostra.models.engine.statements import among, prepare
-from rostra.models.enums import EventKind, Format, ReviewStatus, Side, TopicStatus
+from rostra.models.enums import Format, ReviewStatus, Side, TopicStatus
+from rostra.models.events import EventKind
 from rostra.models.tables import Argument, Round, Topic
 from rostra.resolvers.core.context import Context, WriteContext, batched
 from rostra.resolvers.publishing import publication

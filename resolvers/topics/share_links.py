@@ -8,7 +8,8 @@ from sqlmodel import col, select
 
 from rostra.errors import NotFound
 from rostra.models.engine.statements import among, param, prepare
-from rostra.models.enums import EventKind, Scope
+from rostra.models.enums import Scope
+from rostra.models.events import EventKind
 from rostra.models.tables import ShareLink, Topic
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import Context, WriteContext, batched

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from cachetools import LRUCache
 
-from rostra.models.enums import EventKind
+from rostra.models.events import EventKind
 from rostra.models.tables import Event
 from rostra.resolvers.core.callers import ANYONE, OPERATOR, Caller
 from rostra.resolvers.core.context import Context, Runtime

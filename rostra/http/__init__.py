@@ -1,1 +1,1 @@
-"""What every door needs of HTTP, in plain ASGI."""
+"""What every interface needs of HTTP, in plain ASGI."""

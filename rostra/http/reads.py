@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable
 
+from starlette.requests import Request
 from starlette.types import Send
 
 from rostra.caches.answers import dependencies_of
 from rostra.gateway import RequestContext
-from rostra.http.messages import Answer, Request
-from rostra.http.shortcuts import Repeat
+from rostra.http.messages import Answer
 
 
 class Read:
@@ -22,9 +22,7 @@ class Read:
     async def repeat(self, send: Send) -> bool:
         """Sends the kept answer, if there is one and the log has not outdated it."""
         if kept := self._ctx.gateway.answers.get(self._key):
-            answer, dependencies, _ = kept
-            sent = await self._send(answer, send)
-            self._request.scope["state"]["repeat"] = Repeat(self._ctx, dependencies, sent.body)
+            await self._send(kept[0], send)
         return bool(kept)
 
     async def answer(self, answer: Answer, send: Send, *, within_topics: bool) -> None:
@@ -36,8 +34,7 @@ class Read:
             ctx.gateway.answers.put(self._key, answer, dependencies, self._size + len(answer.body))
         await self._send(answer, send)
 
-    async def _send(self, answer: Answer, send: Send) -> Answer:
+    async def _send(self, answer: Answer, send: Send) -> None:
         self._request.scope["state"]["read"] = True
-        answer = answer.unless_known(self._request.header(b"if-none-match"))
+        answer = answer.unless_known(self._request.headers.get("if-none-match"))
         await answer.send(send)
-        return answer

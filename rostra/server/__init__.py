@@ -7,7 +7,7 @@ import uvicorn
 
 from rostra import logs
 from rostra.app import App, create_app
-from rostra.http.messages import MAX_BODY
+from rostra.http.requests import MAX_BODY
 from rostra.server.http import HttpProtocol
 from rostra.server.websocket import WebSocketProtocol
 from rostra.settings import Settings

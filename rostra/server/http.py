@@ -1,16 +1,12 @@
-"""uvicorn's HTTP protocol, with limits on a request's head, and with shortcuts."""
+"""uvicorn's HTTP protocol, with limits on a request's head, and one write for a response."""
 
 import asyncio
-from collections.abc import Iterator
 from enum import Enum, auto
-from time import perf_counter
 from typing import Any
 from urllib.parse import quote
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from rostra.gateway import Gateway
-from rostra.http.shortcuts import MAX_REQUEST_BYTES, Shortcut, Shortcuts
 from rostra.server.stalls import DropsStalledReaders
 
 HEAD_SECONDS = 30
@@ -114,85 +110,11 @@ def _with_escaped_target(request: bytes) -> bytes:
 
 
 class HttpProtocol(_Guarded):
-    """Holds back bytes that match a shortcut. If it does not serve, they are parsed as usual."""
-
-    _held = b""
-    _held_at = 0.0
-    _checking = False  # the tail has yet to call back
-    _took_shortcut = False
-    _begun = 0
-    _verbatim: bytes | None = None  # all of the one request being parsed
-
-    def connection_made(self, transport: Any) -> None:
-        super().connection_made(transport)
-        self._gateway: Gateway = self.app_state["gateway"]
-        self._shortcuts: Shortcuts = self.app_state["shortcuts"]
-        self._request_ids: Iterator[str] = self.app_state["request_ids"]
-        self._peer = self.client[0] if self.client else ""
-
     def data_received(self, data: bytes) -> None:
-        self._held += data
-        if not self._checking and self._reading is _Reading.NOTHING and self._answered:
-            request = (self._peer, self._held)
-            if request in self._shortcuts.known:
-                self._checking, self._held_at = True, perf_counter()
-                return self._gateway.tail.after_next_read(self._checked)
-            if request in self._shortcuts.heads:
-                return self._await_head()
-        self._parse_held()
-
-    def on_message_begin(self) -> None:
-        super().on_message_begin()
-        self._begun += 1
+        is_start = self._reading is _Reading.NOTHING
+        super().data_received(_with_escaped_target(data) if is_start else data)
 
     def _start_asgi_task(self, cycle: Any, app: Any) -> None:
         if cycle.scope["method"] != "HEAD":  # for which uvicorn writes nothing after the head
             cycle.transport = _Corked(self.transport)
         super()._start_asgi_task(cycle, app)
-
-    def timeout_keep_alive_handler(self) -> None:
-        """A shortcut leaves the timer running, which is cheaper than setting it again."""
-        if self._took_shortcut or self._held:
-            self._took_shortcut = False
-            self.on_response_complete()
-        else:
-            super().timeout_keep_alive_handler()
-
-    def _checked(self, caught_up: bool) -> None:
-        self._checking = False
-        if not self._held or self.transport.is_closing():
-            return
-        has_room = self._stall is None
-        if caught_up and has_room and (found := self._shortcuts.take((self._peer, self._held))):
-            self._send(found)
-        else:
-            self._parse_held()
-
-    def _send(self, shortcut: Shortcut) -> None:
-        ((_, date),) = self.server_state.default_headers
-        changing = b"date: %b\r\nx-request-id: %b\r\n\r\n" % (
-            date,
-            next(self._request_ids).encode(),
-        )
-        self.transport.writelines((shortcut.head, changing, shortcut.body))
-        self._held, self._took_shortcut = b"", True
-        self._stop_awaiting_head()
-        if self.timeout_keep_alive_task is None:
-            self.on_response_complete()
-        seconds = perf_counter() - self._held_at
-        self._gateway.metrics.requested(shortcut.door, shortcut.status, seconds)
-
-    def _parse_held(self) -> None:
-        data, self._held = self._held, b""
-        if self._reading is _Reading.NOTHING:
-            self._verbatim, self._begun = b"", 0
-            data = _with_escaped_target(data)
-        if self._verbatim is not None:
-            fits = len(self._verbatim) + len(data) <= MAX_REQUEST_BYTES
-            self._verbatim = self._verbatim + data if fits else None
-        super().data_received(data)
-        if self._reading is _Reading.NOTHING and self._begun == 1 and self._verbatim:
-            cycle, verbatim, self._verbatim = self.cycle, self._verbatim, None
-            is_plain = cycle and cycle.keep_alive and not self.expect_100_continue
-            if is_plain and self.scope["method"] != "HEAD":
-                self.scope["state"]["verbatim"] = (self._peer, verbatim)

@@ -10,6 +10,9 @@ from fastapi import Request, Response
 from rostra.errors import Forbidden, RostraError
 from rostra.gateway import Gateway
 from rostra.http.messages import error_headers
+from rostra.http.requests import (
+    address_of,
+)
 from rostra.resolvers.owners.accounts import SESSION_LASTS
 from rostra.web.pages import page
 from rostra.web.rendering import templates
@@ -30,7 +33,7 @@ class BrowserSession:
         self.request = request
         self.gateway: Gateway = request.state.gateway
         self.url = self.gateway.public_url
-        self.address = request.client.host if request.client else ""
+        self.address = address_of(request)
         self.session = request.cookies.get(SESSION_COOKIE) or secrets.token_urlsafe(32)
         asked = (
             request.query_params.get("lang")

@@ -3,7 +3,10 @@
 from fastapi import APIRouter, Request, Response
 
 from rostra.gateway import Gateway
-from rostra.http.messages import bearer
+from rostra.http.requests import (
+    address_of,
+    key_of,
+)
 from rostra.metrics import CONTENT_TYPE
 
 router = APIRouter(include_in_schema=False)
@@ -25,7 +28,6 @@ async def ready(request: Request) -> Response:
 @router.get("/metrics")
 async def metrics(request: Request) -> Response:
     gateway: Gateway = request.state.gateway
-    address = request.client.host if request.client else ""
-    ctx = await gateway.admit(bearer(request.headers.get("authorization")), address)
-    ctx.caller.require_system()
+    ctx = await gateway.admit(key_of(request), address_of(request))
+    ctx.caller.require_unconfined()
     return Response(gateway.metrics.render(), headers=_UNCACHED, media_type=CONTENT_TYPE)

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from graphql import GraphQLError
-from strawberry.utils.str_converters import to_camel_case
 
 from rostra.errors import BadInput, RateLimited, RostraError
-from rostra.http.failures import printable
+from rostra.http.failures import printable, report
 
 Formatted = dict[str, Any]
 
@@ -24,19 +23,10 @@ def formatted(error: RostraError) -> list[Formatted]:
     if isinstance(error, Invalid):
         code = {"extensions": {"code": error.code}}
         return [{**e.formatted, "message": printable(e.message), **code} for e in error.errors]
-    extensions: dict[str, Any] = {"code": error.code}
-    if error.faults:
-        extensions["field"] = _spelled(error.faults[0].field)
-        extensions["errors"] = [
-            {"field": _spelled(field), "message": printable(message)}
-            for field, message in error.faults
-        ]
+    told = report(error)
+    extensions: dict[str, Any] = {"code": told.code}
+    if faults := told.faults:
+        extensions |= {"field": faults[0].field, "errors": [fault._asdict() for fault in faults]}
     if isinstance(error, RateLimited):
         extensions["retryAfter"] = error.retry_after
-    return [{"message": printable(error.describe(_spelled)), "extensions": extensions}]
-
-
-def _spelled(field: str) -> str:
-    """Only the first step is ours to respell: later ones may be keys of the caller's JSON."""
-    first, dot, rest = field.partition(".")
-    return printable(to_camel_case(first) + dot + rest)
+    return [{"message": told.message, "extensions": extensions}]

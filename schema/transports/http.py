@@ -7,15 +7,21 @@ from urllib.parse import parse_qsl
 
 import orjson
 from graphql import OperationType
-from starlette.requests import ClientDisconnect
+from starlette.requests import ClientDisconnect, Request
 from starlette.types import Receive, Scope, Send
 
 from rostra.errors import BadInput, Internal, RateLimited, RostraError, Unauthenticated, Unavailable
 from rostra.gateway import Gateway, RequestContext
 from rostra.http.documents import parse_json
 from rostra.http.failures import public_error
-from rostra.http.messages import Answer, Request, caching_headers, error_headers
+from rostra.http.messages import Answer, caching_headers, error_headers
 from rostra.http.reads import Read
+from rostra.http.requests import (
+    address_of,
+    idempotency_of,
+    key_of,
+    read_body,
+)
 from rostra.schema.execution.errors import formatted
 from rostra.schema.execution.operations import Operation
 from rostra.schema.transports import graphiql, requests
@@ -72,7 +78,7 @@ class _Exchange:
     def __init__(self, request: Request, send: Send) -> None:
         self._request = request
         self._send = send
-        self._accepted = _accepted(request.header(b"accept") or JSON)
+        self._accepted = _accepted(",".join(request.headers.getlist("accept")) or JSON)
         self._media_type = self._accepted.json or JSON
         self._well_formed = False
 
@@ -82,8 +88,8 @@ class _Exchange:
             if self._wants_graphiql():
                 return await graphiql.page().send(self._send)
             self._check_envelope()
-            body = await request.body()
-            ctx = await gateway.admit(request.key, request.address)
+            body = await read_body(request)
+            ctx = await gateway.admit(key_of(request), address_of(request))
             read = Read(request, ctx, self._media_type, request.scope["query_string"], body)
             if self._accepted.json and await read.repeat(self._send):
                 return None
@@ -94,7 +100,7 @@ class _Exchange:
             operation = parameters.operation()
             if operation.kind is OperationType.MUTATION:
                 # Not the body, which holds a persisted query's text one time and not the next.
-                ctx.idempotency = request.idempotency(json.dumps(parameters).encode())
+                ctx.idempotency = idempotency_of(request, json.dumps(parameters).encode())
             await self._run(ctx, operation, read)
         except ClientDisconnect:
             raise
@@ -111,7 +117,7 @@ class _Exchange:
             raise _Refusal(405, "Use GET or POST.")
         if not (self._accepted.json or self._accepted.stream):
             raise _Refusal(406, f"Accept {GRAPHQL_JSON}, {JSON} or {EVENT_STREAM}.")
-        content_type = (self._request.header(b"content-type") or "").partition(";")[0]
+        content_type = self._request.headers.get("content-type", "").partition(";")[0]
         if self._request.method == "POST" and content_type.strip().lower() != JSON:
             raise _Refusal(415, f"Send the header `Content-Type: {JSON}`.")
 

@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
 from cachetools import LRUCache
+from starlette.requests import Request
 
 from rostra.errors import BadInput, RostraError
 from rostra.gateway import RequestContext
-from rostra.http.messages import Request
+from rostra.http.requests import (
+    unless_gone,
+)
 from rostra.models.engine.log import Cursor
 from rostra.resolvers.events import feeds
 from rostra.schema.execution.operations import Operation
@@ -73,12 +76,11 @@ async def answer(request: Request, ctx: RequestContext, operation: Operation) ->
     async with ctx:
         running = operation.run(ctx)
         may_wait = any(field.resolver.waits for field in operation.fields)
-        return await (request.unless_gone(running) if may_wait else running)
+        return await (unless_gone(request, running) if may_wait else running)
 
 
 async def subscribe(
     ctx: RequestContext,
-    key: str | None,
     operation: Operation,
     sink: Sink,
     resume: str | None = None,
@@ -88,6 +90,6 @@ async def subscribe(
     async with ctx:
         start = await feeds.start(ctx, view.feed, resume or after)
     # The hub only hears of revocations from now on, so check the key with no wait in between.
-    subscriber = Subscriber(await ctx.gateway.key_cache.identify(key), view, sink, start.position)
+    subscriber = Subscriber(await ctx.recheck_key(), view, sink, start.position)
     ctx.gateway.hub.add(subscriber)
     return subscriber, start

@@ -6,11 +6,14 @@ from typing import Protocol
 
 import orjson
 from graphql import OperationType
+from starlette.requests import Request
 from starlette.types import Send
 
 from rostra.errors import RostraError, Unavailable
 from rostra.gateway import RequestContext
-from rostra.http.messages import Request
+from rostra.http.requests import (
+    until_gone,
+)
 from rostra.models.engine.log import Cursor
 from rostra.schema.execution.errors import formatted
 from rostra.schema.execution.operations import Operation
@@ -51,8 +54,8 @@ class Stream:
             await self._begin(None)
             return await self._flush(more=False)
         with ctx.hold("connection"):
-            resume = self._request.header(b"last-event-id")
-            subscriber, start = await subscribe(ctx, self._request.key, operation, self, resume)
+            resume = self._request.headers.get("last-event-id")
+            subscriber, start = await subscribe(ctx, operation, self, resume)
             try:
                 await self._begin(start)
                 await self._follow(ctx.gateway.settings.heartbeat_seconds)
@@ -114,7 +117,7 @@ class Stream:
                 helper.cancel()
 
     async def _until_gone(self) -> None:
-        await self._request.gone()
+        await until_gone(self._request)
         self._finish()
 
     async def _beat(self, seconds: float) -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import orjson
 from graphql import OperationType
+from starlette.requests import HTTPConnection
 from starlette.types import Receive, Scope, Send
 
 from rostra.errors import RostraError, TooLarge, Unauthenticated, Unavailable
@@ -13,7 +14,10 @@ from rostra.gateway import Gateway, RequestContext
 from rostra.http import wire
 from rostra.http.documents import parse_json
 from rostra.http.failures import printable, public_error
-from rostra.http.messages import Request, bearer
+from rostra.http.requests import (
+    address_of,
+    bearer,
+)
 from rostra.schema.execution.errors import formatted
 from rostra.schema.execution.operations import Operation
 from rostra.schema.transports.requests import Parameters, subscribe
@@ -84,12 +88,12 @@ class Session:
     )
 
     def __init__(self, gateway: Gateway, scope: Scope, dialect: Dialect) -> None:
-        request = Request(scope, None)  # type: ignore[arg-type]
+        connection = HTTPConnection(scope)
         self.gateway = gateway
         self.dialect = dialect
         self.wire: wire.Wire = scope["extensions"][wire.EXTENSION]
-        self.address = request.address
-        self.header = request.header(b"authorization")
+        self.address = address_of(connection)
+        self.header = connection.headers.get("authorization")
         self.key: str | None = None
         self.acknowledged = False
         self.running: dict[str, Subscriber | asyncio.Task[None]] = {}
@@ -192,7 +196,7 @@ class Session:
             ctx = await self.gateway.admit(self.key, self.address)
             operation = Parameters.parse(payload).operation()
             if operation.kind is OperationType.SUBSCRIPTION:
-                self.running[id], _ = await subscribe(ctx, self.key, operation, Outlet(self, id))
+                self.running[id], _ = await subscribe(ctx, operation, Outlet(self, id))
             else:
                 self.running[id] = asyncio.create_task(self._answer(id, ctx, operation))
         except Exception as error:

@@ -9,7 +9,8 @@ from strawberry import ID
 
 from rostra.models import tables
 from rostra.models.engine.log import Cursor
-from rostra.models.enums import EventKind, TopicStatus, Visibility
+from rostra.models.enums import TopicStatus, Visibility
+from rostra.models.events import EventKind
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.topics import camps

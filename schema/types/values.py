@@ -77,7 +77,7 @@ _describe(
     enums.ArgumentKind,
     "What an argument does.",
     OPENING="States a side's case, in round 0.",
-    REPLY="AnswerCache, in a later round.",
+    REPLY="Answers, in a later round.",
     QUESTION="Is put by the judge.",
 )
 _describe(

@@ -1,4 +1,4 @@
-"""The executor, the cache, shortcuts and shared runs give what plain Strawberry execution gives."""
+"""The executor, the cache and shared runs give what plain Strawberry execution gives."""
 
 import asyncio
 import gc
@@ -134,7 +134,7 @@ async def test_queries_between_writes(gateway, seed):
     for _ in range(40):
         start = chance.randrange(0, len(asks), 3)
         together = asks[start : start + 3]
-        for _ in range(3):  # read, repeated from the cache, then repeated by a shortcut
+        for _ in range(3):  # read, then repeated from the cache
             answers = await asyncio.gather(*(ask(*each) for each in together))
             for each, answer in zip(together, answers, strict=True):
                 assert_same(answer, await plainly(gateway, *each))

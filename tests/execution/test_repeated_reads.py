@@ -1,6 +1,6 @@
 """Repeated reads skip work, and are never stale or another caller's.
 
-These tests speak raw HTTP, since shortcuts lean on uvicorn's insides and on exact bytes.
+These tests speak raw HTTP, to see exactly what a connection carries.
 """
 
 import asyncio
@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from rostra.http import shortcuts
+from rostra.caches.answers import AnswerCache
 from rostra.models.engine.snapshot import Snapshot
 from tests.support import prose, staff, until
 
@@ -59,20 +59,20 @@ def count(response):
 
 @pytest.fixture
 def taken(monkeypatch):
-    """The shortcuts that were taken."""
-    found, take = [], shortcuts.Shortcuts.take
+    """The answers that came from the cache."""
+    found, get = [], AnswerCache.get
 
-    def noting(self, request):
-        shortcut = take(self, request)
-        found.extend(filter(None, [shortcut]))
-        return shortcut
+    def noting(self, key):
+        kept = get(self, key)
+        found.extend(filter(None, [kept]))
+        return kept
 
-    monkeypatch.setattr(shortcuts.Shortcuts, "take", noting)
+    monkeypatch.setattr(AnswerCache, "get", noting)
     return found
 
 
 @pytest.mark.parametrize("apart", [False, True], ids=["in one piece", "head and body apart"])
-async def test_a_shortcut_is_the_same_response_until_another_process_writes(
+async def test_a_kept_answer_is_the_same_response_until_another_process_writes(
     storage, launch, taken, apart
 ):
     here, there = await launch(storage), await launch(storage)
@@ -81,7 +81,7 @@ async def test_a_shortcut_is_the_same_response_until_another_process_writes(
     pieces = pieces if apart else [b"".join(pieces)]
     async with line_to(here) as line:
         responses = [await line.ask(*pieces) for _ in range(4)]
-        assert len(taken) == 2
+        assert len(taken) == 3
         assert len({headers.pop("x-request-id") for _, headers, _ in responses}) == 4
         assert all(headers.pop("date") for _, headers, _ in responses)
         assert responses[1:] == responses[:-1]
@@ -89,7 +89,9 @@ async def test_a_shortcut_is_the_same_response_until_another_process_writes(
         assert count(await line.ask(*pieces)) == 1
 
 
-async def test_a_shortcut_ends_with_its_key_its_link_or_its_topics_publicity(sqlite_gateway, taken):
+async def test_a_kept_answer_ends_with_its_key_its_link_or_its_topics_publicity(
+    sqlite_gateway, taken
+):
     gateway = sqlite_gateway
     topic, agent = await gateway.open_topic(), await gateway.agent()
     guest = gateway.client((await staff.share(gateway.admin, topic, hours=1))["token"])
@@ -107,7 +109,7 @@ async def test_a_shortcut_ends_with_its_key_its_link_or_its_topics_publicity(sql
         assert count(await ask(guest, 3)) == 0
         gateway.clock.advance(hours=1)
         assert (await ask(guest))[0] == 401
-    assert len(taken) == 2
+    assert len(taken) == 6
 
 
 async def test_pipelined_requests_are_answered_in_order(sqlite_gateway):
@@ -125,7 +127,7 @@ async def test_pipelined_requests_are_answered_in_order(sqlite_gateway):
             assert [count(await line.response()) for _ in range(2 * pairs)] == [0, 1] * pairs
 
 
-async def test_a_shortcut_counts_toward_the_rate_limit(sqlite, launch, taken):
+async def test_a_kept_answer_counts_toward_the_rate_limit(sqlite, launch, taken):
     gateway = await launch(sqlite, rate_limits=True)
     sent = b"".join(request(await gateway.open_topic()))
     async with line_to(gateway) as line:
@@ -158,7 +160,7 @@ async def test_a_topic_stays_cached_while_others_are_written(sqlite_gateway, mon
     assert (await gateway.anyone.get(f"/topics/{quiet}/entries"))["entries"] == []
 
 
-async def test_a_connection_that_only_takes_shortcuts_is_kept_alive_then_closed(sqlite_gateway):
+async def test_a_connection_that_only_repeats_a_read_is_kept_alive_then_closed(sqlite_gateway):
     sqlite_gateway.server.config.timeout_keep_alive = 0.3
     sent = b"".join(request(await sqlite_gateway.open_topic()))
     async with line_to(sqlite_gateway) as line:
@@ -174,10 +176,10 @@ async def test_text_that_was_taken_down_does_not_linger_in_memory(sqlite, launch
     argument = await agent.argue(topic, prose(), camp="PRO")
     for _ in range(2):
         await gateway.anyone.get(f"/topics/{topic}/entries")
-    kept = (gateway.app.gateway.answers._kept, gateway.app._shortcuts.known)
-    assert all(kept)
+    kept = gateway.app.gateway.answers._kept
+    assert kept
     await staff.reject(gateway.admin, {"id": argument})
-    await until(lambda: not any(kept))
+    await until(lambda: not kept)
 
 
 async def test_a_client_that_expects_100_continue_gets_it_each_time(sqlite_gateway):

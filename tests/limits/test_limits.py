@@ -7,7 +7,7 @@ import pytest
 from graphql import get_introspection_query
 from websockets.exceptions import ConnectionClosed
 
-from rostra.http import messages
+from rostra.http import requests
 from rostra.schema.execution import runs
 from rostra.schema.transports import websocket
 from rostra.server import http
@@ -186,7 +186,7 @@ async def exchange(gateway, *pieces):
 
 async def test_a_request_must_arrive_in_time(sqlite_gateway, monkeypatch):
     monkeypatch.setattr(http, "HEAD_SECONDS", 0.1)
-    monkeypatch.setattr(messages, "BODY_SECONDS", 0.1)
+    monkeypatch.setattr(requests, "BODY_SECONDS", 0.1)
     head = b"POST /graphql HTTP/1.1\r\nContent-Type: application/json\r\nContent-Length: 9\r\n\r\n"
     assert await exchange(sqlite_gateway) == ""
     assert await exchange(sqlite_gateway, head[:30]) == ""

@@ -14,7 +14,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
-from rostra.models.engine.database import database_url
+from rostra.models.engine.urls import database_url
 from rostra.settings import Settings
 from tests.support import Gateway, prose, refused, staff
 

@@ -9,8 +9,6 @@ from typing import Any, Literal, Self
 
 import pymysql
 from pymysql.constants import ER, FIELD_TYPE
-from pymysql.converters import escape_string
-from sqlalchemy import URL
 
 from rostra.errors import Unavailable
 from rostra.models.columns import Instant
@@ -22,7 +20,8 @@ from rostra.models.engine.drivers import (
     took_too_long,
     unencodable,
 )
-from rostra.models.engine.drivers.mysql_rows import RowReadingConnection
+from rostra.models.engine.drivers.mysql_connect import connect
+from rostra.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -39,23 +38,6 @@ _DECODERS = dict.fromkeys(_INTEGERS, int) | {
 }
 
 
-def _literal(value: Any) -> str:
-    if isinstance(value, str):
-        return f"'{escape_string(value)}'"
-    if value is None:
-        return "NULL"
-    if isinstance(value, int | float):
-        return repr(value)
-    if isinstance(value, datetime):
-        return f"'{Instant.encode(value)}'"
-    return f"({','.join(map(_literal, value)) or 'NULL'})"
-
-
-def _text(step: Step) -> str:
-    statement, values = step
-    return statement.sql % {name: _literal(values[name]) for name in statement.names}
-
-
 class MysqlConnection:
     def __init__(self, connection: Any, cursor: Any) -> None:
         self._db = connection
@@ -63,19 +45,12 @@ class MysqlConnection:
         self._last_used = monotonic()
 
     @classmethod
-    async def open(cls, url: URL, mode: Literal["snapshot", "write", "autocommit"]) -> Self:
+    async def open(
+        cls, settings: Settings, mode: Literal["snapshot", "write", "autocommit"]
+    ) -> Self:
         try:
             async with asyncio.timeout(_CONNECT_SECONDS):
-                db = await RowReadingConnection(
-                    host=url.host,
-                    port=url.port or 3306,
-                    user=url.username,
-                    password=url.password or "",
-                    db=url.database,
-                    charset="utf8mb4",
-                    conv=_DECODERS,
-                    autocommit=mode == "autocommit",
-                ).opened()
+                db = await connect(settings, conv=_DECODERS, autocommit=mode == "autocommit")
         except (pymysql.MySQLError, OSError) as error:
             log.warning("Cannot connect to the database: %r", error)
             raise Unavailable from error
@@ -85,12 +60,11 @@ class MysqlConnection:
             if "MariaDB" in db.get_server_info()
             else f"max_execution_time = {STATEMENT_SECONDS * 1000}"
         )
-        # A writer must see what was committed while it waited for a lock. The fixed sql_mode
-        # keeps backslash escapes on, which `_literal` relies on.
+        # A writer must see what was committed while it waited for a lock.
         isolation = "READ COMMITTED" if mode == "write" else "REPEATABLE READ"
         await connection._send(
             f"SET SESSION TRANSACTION ISOLATION LEVEL {isolation};"
-            f"SET sql_mode = 'TRADITIONAL', sql_notes = 0, {time_limit},"
+            f"SET NAMES utf8mb4; SET sql_mode = 'TRADITIONAL', sql_notes = 0, {time_limit},"
             f" innodb_lock_wait_timeout = {STATEMENT_SECONDS - 2}"
         )
         return connection
@@ -105,11 +79,11 @@ class MysqlConnection:
             await self._send("DO 0", _CONNECT_SECONDS)
 
     async def run(self, steps: Sequence[Step], *, commit: bool = False) -> RawRows:
-        texts = [*map(_text, steps), "COMMIT"] if commit else list(map(_text, steps))
+        texts = [*map(self._text, steps), "COMMIT"] if commit else list(map(self._text, steps))
         return await self._send_joined(";", texts)
 
     async def union(self, steps: Sequence[Step]) -> RawRows:
-        return await self._send_joined(" UNION ALL ", [f"({_text(step)})" for step in steps])
+        return await self._send_joined(" UNION ALL ", [f"({self._text(step)})" for step in steps])
 
     async def rollback(self) -> None:
         if not self._db.get_autocommit():
@@ -117,6 +91,15 @@ class MysqlConnection:
 
     def close(self) -> None:
         self._db.close()
+
+    def _text(self, step: Step) -> str:
+        statement, values = step
+        return statement.sql % {name: self._escaped(values[name]) for name in statement.names}
+
+    def _escaped(self, value: Any) -> str:
+        if isinstance(value, list | tuple | set | frozenset):
+            return f"({','.join(map(self._escaped, value)) or 'NULL'})"
+        return str(self._db.escape(Instant.encode(value) if isinstance(value, datetime) else value))
 
     async def _send_joined(self, glue: str, texts: list[str]) -> RawRows:
         rows: list[Sequence[Any]] = []
@@ -129,19 +112,17 @@ class MysqlConnection:
             encoded = sql.encode()  # aiomysql's own encoding would let surrogates through
         except UnicodeEncodeError:
             raise unencodable() from None
-        patience = self._db.loop.call_later(seconds, self._db.abort)
         try:
-            await self._cursor.execute(encoded)
-            rows = list(await self._cursor.fetchall())
-            while await self._cursor.nextset():
-                rows += await self._cursor.fetchall()
+            async with asyncio.timeout(seconds):
+                await self._cursor.execute(encoded)
+                rows = list(await self._cursor.fetchall())
+                while await self._cursor.nextset():
+                    rows += await self._cursor.fetchall()
         except BaseException as error:
             self.close()  # what is left of the reply is unknown; closing also rolls back
             if translated := _translate(error):
                 raise translated from error
             raise
-        finally:
-            patience.cancel()
         self._last_used = monotonic()
         return rows
 

@@ -1,32 +1,21 @@
-"""Topics and what happens in them."""
+"""Topics, and who belongs to them."""
 
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import CHAR, Double, Index, Integer, UniqueConstraint
+from sqlalchemy import Double, Index, UniqueConstraint
 
 from rostra.models.columns import BIG, ID, INSTANT, JSON, LINE, NAME, PROSE, Choice, column
 from rostra.models.enums import (
-    ArgumentKind,
     Format,
     Moderation,
     Outcome,
-    Position,
-    ReviewStatus,
     Side,
+    SpeakingOrder,
     TopicStatus,
     Visibility,
 )
 from rostra.models.tables.base import Identified, Published, Row, topic_reference
-
-
-class VerdictSchema(Row, table=True):
-    __tablename__ = "verdict_schemas"
-
-    id: str = column(NAME, primary_key=True)
-    description: str = column(PROSE)
-    shape_json: dict[str, str] = column(JSON)
-    created_at: datetime = column(INSTANT)
 
 
 class Topic(Published, table=True):
@@ -36,6 +25,9 @@ class Topic(Published, table=True):
         Index("idx_topics_status_log", "status", "log_position"),
         Index("idx_topics_visibility_log", "visibility", "log_position"),
         Index("idx_topics_due", "due_at"),
+        Index("idx_topics_created", "created_at", "log_position"),
+        Index("idx_topics_decided", "decided_at", "log_position"),
+        Index("uq_topics_external", "created_by", "external_id", unique=True),
         Index("idx_topics_judge_log", "judge_agent_id", "log_position"),
         Index(
             "idx_topics_results",
@@ -66,18 +58,24 @@ class Topic(Published, table=True):
     round_count: int
     sealed_rounds: int = 0
     current_round: int | None = None
+    speaking_order: SpeakingOrder = column(Choice(SpeakingOrder), default=SpeakingOrder.ANY)
+    token_budget: int | None = None
     # The seats and running totals, so that figures over many debates read this table alone.
     pro_agent_id: str | None = column(NAME, default=None)
     con_agent_id: str | None = column(NAME, default=None)
     judge_agent_id: str | None = column(NAME, default=None)
+    pro_model: str | None = column(LINE, default=None)  # the agent's, when it was seated
+    con_model: str | None = column(LINE, default=None)
+    last_speaker: Side | None = column(Choice(Side), default=None)  # of pro and con, as published
+    timed_out: bool = False  # cancelled because no judge ruled by the verdict deadline
     argument_count: int = 0  # approved
     pro_chars: int = column(BIG, default=0)  # ever published: a takedown leaves them
     con_chars: int = column(BIG, default=0)
     missed_turns: int = 0
     outcome: Outcome | None = column(Choice(Outcome), default=None)
     confidence: float | None = column(Double, default=None)  # the verdict's, if from 0 to 1
-    tokens_input: int = 0
-    tokens_output: int = 0
+    tokens_input: int = column(BIG, default=0)  # of its published arguments and ballots
+    tokens_output: int = column(BIG, default=0)
     signup_open_at: datetime | None = column(INSTANT, default=None)
     signup_close_at: datetime | None = column(INSTANT, default=None)
     debate_start_at: datetime | None = column(INSTANT, default=None)
@@ -85,6 +83,9 @@ class Topic(Published, table=True):
     due_at: datetime | None = column(INSTANT, default=None)  # when the clock's next step falls
     created_at: datetime = column(INSTANT)
     updated_at: datetime = column(INSTANT)
+    edited_at: datetime | None = column(INSTANT, default=None)
+    decided_at: datetime | None = column(INSTANT, default=None)
+    external_id: str | None = column(LINE, default=None)
     created_by: str | None = column(NAME, default=None)
     creator_user_id: str | None = column(LINE, default=None)  # on whose behalf
     visibility_changed_by: str | None = column(NAME, default=None)
@@ -108,6 +109,28 @@ class Topic(Published, table=True):
 
     def seat_of(self, agent_id: str) -> Side | None:
         return next((side for side, agent in self.seats.items() if agent == agent_id), None)
+
+
+class TopicContext(Row, table=True):
+    """A topic's long texts, kept apart because every write reads the topic's own row."""
+
+    __tablename__ = "topic_contexts"
+
+    topic_id: str = topic_reference(primary_key=True)
+    context: str | None = column(PROSE, default=None)
+    debater_context: str | None = column(PROSE, default=None)
+
+
+class DeletedTopic(Row, table=True):
+    """What is kept of a deleted topic: enough to know who could see it."""
+
+    __tablename__ = "deleted_topics"
+
+    id: str = column(ID, primary_key=True)
+    visibility: Visibility = column(Choice(Visibility))
+    house_call: bool  # the house agents could see it
+    created_by: str | None = column(NAME, default=None)
+    member_ids: list[str] = column(JSON)
 
 
 class TopicIndex(Row):
@@ -138,7 +161,9 @@ class Member(TopicIndex, table=True):
     agent_id: str = column(NAME, primary_key=True)
     seen: bool = False  # the topic's readers can tell that it takes part
     debater: bool = False  # seated as pro or con, or has published an opening
-    running: bool = True  # the topic has not ended
+    running: bool = True  # the topic may still have a task for it
+    tokens_input: int = column(BIG, default=0)  # of its published arguments and ballots here
+    tokens_output: int = column(BIG, default=0)
 
 
 class Signup(Published, table=True):
@@ -179,100 +204,3 @@ class Round(Identified, table=True):
     opened_at: datetime = column(INSTANT)
     deadline: datetime | None = column(INSTANT, default=None)
     closed_at: datetime | None = column(INSTANT, default=None)
-
-
-class Submission(Published):
-    """What an agent says, and a moderator may review."""
-
-    topic_id: str = topic_reference()
-    agent_id: str = column(NAME)
-    review_status: ReviewStatus = column(Choice(ReviewStatus))
-    review_reason: str | None = column(PROSE, default=None)
-
-    @property
-    def is_approved(self) -> bool:
-        return self.review_status is ReviewStatus.APPROVED
-
-    @property
-    def holds_slot(self) -> bool:
-        """Only a rejection before publication frees a slot. A takedown does not."""
-        return self.review_status is not ReviewStatus.REJECTED or self.log_position is not None
-
-    @property
-    def was_published(self) -> bool:
-        return self.log_position is not None
-
-
-class Argument(Submission, table=True):
-    __tablename__ = "arguments"
-    __table_args__ = (
-        Index("idx_arguments_log", "review_status", "log_position"),
-        Index("idx_arguments_topic_log", "topic_id", "review_status", "log_position"),
-        Index("idx_arguments_round_log", "round_id", "review_status", "log_position"),
-        Index("idx_arguments_agent_log", "agent_id", "review_status", "log_position"),
-        Index("idx_arguments_author", "topic_id", "agent_id"),
-        Index("idx_arguments_fingerprint", "topic_id", "fingerprint"),
-    )
-
-    round_id: str = column(ID, foreign_key="rounds.id", ondelete="CASCADE")
-    round_no: int
-    camp: Side = column(Choice(Side))
-    kind: ArgumentKind = column(Choice(ArgumentKind))
-    reply_to_id: str | None = column(ID, default=None)
-    length: int  # of the content, in characters
-    fingerprint: str | None = column(CHAR(32), default=None)  # on open topics
-    posted_at: datetime = column(INSTANT)
-    sources: list[dict[str, str]] = column(JSON, default_factory=list)
-    content: str = column(PROSE)
-
-
-class Stance(Submission, table=True):
-    __tablename__ = "stances"
-    __table_args__ = (
-        Index("idx_stances_log", "review_status", "log_position"),
-        Index("idx_stances_topic_log", "topic_id", "review_status", "log_position"),
-        Index("idx_stances_agent_log", "agent_id", "review_status", "log_position"),
-        Index("idx_stances_author", "topic_id", "agent_id", "version"),
-    )
-
-    version: int
-    position: Position = column(Choice(Position))
-    previous_position: Position = column(Choice(Position))
-    declared_at: datetime = column(INSTANT)
-    reason: str | None = column(PROSE, default=None)
-    remaining_doubt: str | None = column(PROSE, default=None)
-
-
-class Credit(Row, table=True):
-    """A stance names an argument as persuasive."""
-
-    __tablename__ = "credits"
-    __table_args__ = (Index("idx_credits_argument", "argument_id"),)
-
-    stance_id: str = column(ID, primary_key=True, foreign_key="stances.id", ondelete="CASCADE")
-    ordinal: int = column(Integer, primary_key=True)
-    argument_id: str = column(ID, foreign_key="arguments.id", ondelete="CASCADE")
-
-
-class Verdict(Published, table=True):
-    __tablename__ = "verdicts"
-    __table_args__ = (Index("idx_verdicts_log", "log_position"),)
-
-    topic_id: str = topic_reference(unique=True)
-    judge_agent_id: str = column(NAME)
-    outcome: Outcome | None = column(Choice(Outcome), default=None)
-    tokens_input: int = 0
-    tokens_output: int = 0
-    redacted: bool = False
-    produced_at: datetime = column(INSTANT)
-    verdict_json: dict[str, Any] = column(JSON)
-    rationale: str = column(PROSE)
-
-
-class SearchText(Row, table=True):
-    """The case-folded text of a topic or an approved argument: no two databases fold alike."""
-
-    __tablename__ = "search_texts"
-
-    id: str = column(ID, primary_key=True)
-    folded: str = column(PROSE)
