@@ -59,6 +59,7 @@ class TopicFilter(Filter):
     created_after: TimeOrDate | None = None
     created_before: TimeOrDate | None = None
     decided_after: TimeOrDate | None = None
+    external_id: MaybeReference = None
 
 
 class ArgumentFilter(Filter):
@@ -94,6 +95,8 @@ _TOPIC_CONDITIONS: dict[str, Condition] = {
     "created_after": col(Topic.created_at) > param("created_after"),
     "created_before": col(Topic.created_at) < param("created_before"),
     "decided_after": col(Topic.decided_at) > param("decided_after"),
+    "external_id": (col(Topic.created_by) == param("viewer"))
+    & (col(Topic.external_id) == param("external_id")),
     "search": _mentions(Topic.id),
 }
 _ARGUMENT_CONDITIONS: dict[str, Condition] = {
@@ -108,7 +111,10 @@ _ARGUMENT_CONDITIONS: dict[str, Condition] = {
 
 def topic_conditions(read_scope: ReadScope, shape: frozenset[str]) -> list[Condition]:
     """Run them with `viewer=caller.viewer, **filter.values`."""
-    return [*(c for name, c in _TOPIC_CONDITIONS.items() if name in shape), sees_topic(read_scope)]
+    asked = [condition for name, condition in _TOPIC_CONDITIONS.items() if name in shape]
+    if "external_id" in shape and read_scope not in (ReadScope.EVERYTHING, ReadScope.OWN_TOPICS):
+        asked.append(sa.literal(0) == 1)  # an agent's id may be spelled like a system key's name
+    return [*asked, sees_topic(read_scope)]
 
 
 def argument_conditions(read_scope: ReadScope, shape: frozenset[str]) -> list[Condition]:

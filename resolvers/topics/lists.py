@@ -66,6 +66,8 @@ def stances_of_topic(ctx: Context, topic: Topic, paging: Paging) -> Awaitable[Pa
 
 @lru_cache(256)
 def _topics(read_scope: ReadScope, shape: frozenset[str]) -> Listing[Topic]:
+    if "external_id" in shape:
+        return Listing(Topic, *topic_conditions(read_scope, shape))
     if "tags" in shape:  # every match has the first tag
         tag = aliased(TopicTag)
         tagged = (col(tag.topic_id) == Topic.id) & (col(tag.tag) == param("first_tag"))
