@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from time import perf_counter
 from typing import Any
+from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
@@ -16,6 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from rostra.errors import RostraError
 from rostra.gateway import Gateway, repeating
 from rostra.http.failures import public_error
+from rostra.http.prefix import remove_prefix
 from rostra.http.requests import read_body, replaying
 from rostra.logs import request_id
 from rostra.resolvers.core.context import Clock, system_clock
@@ -37,6 +39,7 @@ class App:
     def __init__(self, gateway: Gateway) -> None:
         self.gateway = gateway
         self._origins = gateway.settings.cors_origins
+        self._prefix = gateway.settings.prefix
         self._routes = Api()
         self._routes.router.lifespan_context = self._lifespan
         for router in _PAGES:
@@ -52,10 +55,12 @@ class App:
         self._request_ids = (f"{process}-{number:x}" for number in itertools.count(1))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._routes(scope, receive, send)
+        if self._prefix or scope.get("root_path"):
+            remove_prefix(scope, self._prefix)
         if scope["type"] == "http":
             await self._http(scope, receive, send)
-        elif scope["type"] == "lifespan":
-            await self._routes(scope, receive, send)
         elif scope["path"] in _GRAPHQL and self._allows(Headers(scope=scope)):
             request_id.set(next(self._request_ids))
             await self._websockets(scope, receive, send)
@@ -108,7 +113,8 @@ class App:
         """Browsers do not apply CORS to WebSockets, so this does."""
         origin = headers.get("origin")
         own = origin is None or origin.partition("://")[2] == headers.get("host")
-        return own or "*" in self._origins or origin in (*self._origins, self.gateway.public_url)
+        public = "{}://{}".format(*urlsplit(self.gateway.public_url))
+        return own or "*" in self._origins or origin in (*self._origins, public)
 
     async def _beat(self) -> None:
         self._websockets.beat()

@@ -7,6 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import quote, unquote, urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -72,6 +73,8 @@ class Settings(BaseSettings):
     ] = "open"
     cors_origins: Annotated[list[Origin], NoDecode, Listed] = ["*"]
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, Listed] = []
+    webhook_networks: Annotated[list[IPvAnyNetwork], NoDecode, Listed] = []
+    assets_dir: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
     rate_limits: bool = True
     stall_seconds: float = Field(30, gt=0)
     heartbeat_seconds: float = Field(12, gt=0)
@@ -94,6 +97,11 @@ class Settings(BaseSettings):
             field = str(error["loc"][0])
             advice = _FORMS.get(field, error["msg"])
             raise CannotStart(f"{PREFIX}{field.upper()}: {advice}") from None
+
+    @property
+    def prefix(self) -> str:
+        """The public URL's path, such as /debates, which every link in a page starts with."""
+        return quote(unquote(urlsplit(self.public_url or "").path))
 
     @property
     def sqlite_path(self) -> Path:
