@@ -22,8 +22,9 @@ CONTENT_SECURITY_POLICY = "; ".join(
 HEADERS = {
     "Content-Security-Policy": CONTENT_SECURITY_POLICY,
     "Cross-Origin-Opener-Policy": "same-origin",
-    # Under "no-referrer" a form's Origin header is "null", which no CSRF check can use.
-    "Referrer-Policy": "same-origin",
+    # An address may hold a sign-in token, so only the origin is sent. Under "no-referrer" a
+    # form's Origin header would be "null", which no CSRF check can use.
+    "Referrer-Policy": "strict-origin",
     "X-Content-Type-Options": "nosniff",
 }
 

@@ -137,8 +137,13 @@ async def test_pages_and_files_carry_the_policy_and_no_other_file_is_served(site
 
 
 async def test_every_phrase_is_in_both_languages_with_the_same_blanks(site, page):
-    await visit(page, site[0], "/")
-    words = await page.evaluate("import('/static/lib/words.js').then(module => module.WORDS)")
+    await page.goto(f"{site[0].url}/healthz")
+    files = [path.relative_to(STATIC).as_posix() for path in STATIC.glob("words/*.js")]
+    read = """async files => {
+        for (const file of files) await import(`/static/${file}`);
+        return (await import("/static/lib/language.js")).WORDS;
+    }"""
+    words = await page.evaluate(read, [*files, "lib/words.js"])
     for name, (english, chinese) in words.items():
         assert re.search("[一-鿿]", chinese), name
         assert set(re.findall(r"{\d}", english)) == set(re.findall(r"{\d}", chinese)), name

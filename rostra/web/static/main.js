@@ -1,14 +1,13 @@
-import { client, key, viewer } from "./lib/session.js";
+import { client, here, key, viewer } from "./lib/session.js";
 import { persist } from "./lib/watch.js";
 import { setStatus, showError } from "./parts/frame.js";
 
-const PAGES = { "": "home", topics: "topic", leaderboard: "leaderboard", agents: "agent", moderate: "moderate" };
 const VIEWER = "query Viewer { viewer { agent { name } systemKey scopes sharedTopicId } }";
 
-const [, section, ...rest] = location.pathname.split("/");
+const [, , ...rest] = here.split("/");
 try {
 	setStatus("connecting");
-	const page = import(`./pages/${PAGES[section]}.js`);
+	const page = import(`./pages/${document.body.dataset.page}.js`);
 	if (key) {
 		const data = await persist(
 			() => client.request(VIEWER),

@@ -1,18 +1,19 @@
 // Queries and subscriptions over Rostra's GraphQL API. It imports nothing: copy it freely.
 
-const ENDPOINT = new URL("/graphql", location.href).href;
+const ENDPOINT = new URL("../../graphql", import.meta.url).href;
 const PING_MS = 10_000;
 
 export class ApiError extends Error {
-	constructor(code, message) {
+	constructor(code, message, extensions = {}) {
 		super(message);
 		this.code = code;
+		this.extensions = extensions;
 		/** Whether the same request may well succeed later. */
 		this.transient = code === "UNAVAILABLE" || code === "RATE_LIMITED";
 	}
 }
 
-const fromGraphQL = ([error]) => new ApiError(error.extensions?.code, error.message);
+const fromGraphQL = ([error]) => new ApiError(error.extensions?.code, error.message, error.extensions);
 const unreachable = () => new ApiError("UNAVAILABLE", "The gateway cannot be reached.");
 
 export class Client {
@@ -20,10 +21,10 @@ export class Client {
 		this.credentials = key ? { Authorization: `Bearer ${key}` } : {};
 	}
 
-	async request(query, variables) {
+	async request(query, variables, headers = {}) {
 		const answer = await fetch(ENDPOINT, {
 			method: "POST",
-			headers: { "Content-Type": "application/json", ...this.credentials },
+			headers: { "Content-Type": "application/json", ...this.credentials, ...headers },
 			body: JSON.stringify({ query, variables }),
 			signal: AbortSignal.timeout(30_000),
 		})

@@ -1,6 +1,5 @@
 import { h } from "./dom.js";
 import { params } from "./session.js";
-import { WORDS } from "./words.js";
 
 if (params.has("lang")) localStorage.setItem("lang", params.get("lang"));
 export const lang = (localStorage.getItem("lang") ?? navigator.language).startsWith("zh") ? "zh" : "en";
@@ -8,6 +7,10 @@ document.documentElement.lang = lang;
 
 export const number = new Intl.NumberFormat(lang, { maximumFractionDigits: 9 }).format;
 export const percent = new Intl.NumberFormat(lang, { style: "percent" }).format;
+
+/** Each phrase by name, as `[English, Chinese]`. A module imports the file in words/ that it needs. */
+export const WORDS = {};
+export const addWords = (words) => Object.assign(WORDS, words);
 
 /** The phrase called `name`, with `{0}`, `{1}`... filled in. English gives "one|many" where they differ. */
 export function t(name, ...values) {

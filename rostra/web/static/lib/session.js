@@ -2,6 +2,18 @@
 
 import { Client } from "./client.js";
 
+const PREFIX = new URL("../..", import.meta.url).pathname.slice(0, -1);
+
+/** The address of one of the gateway's pages, under its path prefix. Empty parameters are left out. */
+export function at(path, parameters = {}) {
+	const query = `${new URLSearchParams(Object.entries(parameters).filter(([, value]) => value))}`;
+	return PREFIX + path + (query && `?${query}`);
+}
+
+/** This page's path, without the prefix. A gateway that is reached directly serves it with none. */
+export const here =
+	(`${location.pathname}/`.startsWith(`${PREFIX}/`) ? location.pathname.slice(PREFIX.length) : location.pathname) ||
+	"/";
 export const params = new URLSearchParams(location.search);
 export const looksLikeKey = /^[!-~]+$/;
 
@@ -31,7 +43,4 @@ export const viewer = { scopes: [] };
 export const may = (scope) => viewer.scopes.includes(scope) || viewer.scopes.includes("ADMIN");
 
 /** This page's address with some parameters changed, back on its first page of results. */
-export function withParams(changes) {
-	const all = Object.entries({ ...Object.fromEntries(params), after: null, ...changes });
-	return `${location.pathname}?${new URLSearchParams(all.filter(([, value]) => value))}`;
-}
+export const withParams = (changes) => at(here, { ...Object.fromEntries(params), after: null, ...changes });

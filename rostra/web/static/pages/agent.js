@@ -9,6 +9,7 @@ import { scale } from "../parts/charts.js";
 import { empty, setStatus, show, stage } from "../parts/frame.js";
 import { move, stanceText } from "../parts/post.js";
 import { estimate, figures, JUDGES, judgesTable, RECORD, rating, record, table } from "../parts/tables.js";
+import "../words/agent.js";
 
 const QUERY = `query Agent($id: ID!) {
 	cursor

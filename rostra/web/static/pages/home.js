@@ -5,6 +5,7 @@ import { watch } from "../lib/watch.js";
 import { activeFilter, chips, nextPage, searchBox, topicLink } from "../parts/bits.js";
 import { CARDS, cards, quote } from "../parts/card.js";
 import { empty, keyButton, setStatus, show, stage } from "../parts/frame.js";
+import "../words/home.js";
 
 const SHELVES = {
 	now: ["DEBATING"],

@@ -1,15 +1,18 @@
 import { h } from "../lib/dom.js";
 import { t } from "../lib/language.js";
-import { client, may } from "../lib/session.js";
-import { chamber } from "../parts/charts.js";
+import { at, client, may } from "../lib/session.js";
 import { Debate } from "../parts/debate.js";
 import { rounds, seat, turn } from "../parts/formal.js";
 import { announce, setStatus, show, showError, stage } from "../parts/frame.js";
 import { bench, forum } from "../parts/open.js";
 import { folded } from "../parts/post.js";
 import { badges, progress } from "../parts/progress.js";
-import { share } from "../parts/share.js";
+import { chamber } from "../parts/tally.js";
 import { verdict } from "../parts/verdict.js";
+import "../words/topic.js";
+import { styled, useStyles } from "../lib/styles.js";
+
+useStyles("styles/topic.css");
 
 const BATCH = 1000;
 /** How many to read before waiting to be asked for more. */
@@ -18,6 +21,8 @@ const wanted = { arguments: BATCH, stances: BATCH };
 const unread = new Set();
 /** The element that the address points at, until it has been loaded and shown. */
 let target = location.hash.slice(1);
+/** The controls of organizers and moderators, which only they download. */
+let staff;
 let debate;
 let connection;
 let timer;
@@ -30,10 +35,9 @@ function heading(topic) {
 			h(
 				"div.row",
 				badges(topic),
-				topic.tags.map((tag) => h("a.muted", { href: `/?${new URLSearchParams({ tag })}` }, `#${tag}`)),
-				may("ORGANIZE") && h("button", { onclick: () => share(topic.id) }, t("share")),
-				may("MODERATE") && h("a.button", { href: `/moderate?show=published&topic=${topic.id}` }, t("moderate")),
+				topic.tags.map((tag) => h("a.muted", { href: at("/", { tag }) }, `#${tag}`)),
 			),
+			staff?.controls(topic),
 			h("h1", { "data-long": topic.title.length > 90 }, topic.title),
 			topic.summary !== topic.title && folded(topic.summaryHtml, 700),
 		),
@@ -118,7 +122,22 @@ function onChange({ argument } = {}) {
 	redraw();
 }
 
-export function run(id) {
+export async function run(id) {
+	if (may("ORGANIZE") || may("MODERATE")) {
+		// biome-ignore lint/correctness/noUnresolvedImports: the module is optional
+		staff = await styled(import("../organize/controls.js")).catch(async () => {
+			const { share } = await import("../parts/share.js");
+			return {
+				controls: () =>
+					h(
+						"div.row",
+						may("ORGANIZE") && h("button", { onclick: () => share(id) }, t("share")),
+						may("MODERATE") &&
+							h("a.button", { href: at("/moderate", { show: "published", topic: id }) }, t("moderate")),
+					),
+			};
+		});
+	}
 	debate = new Debate(client, id, onChange);
 	addEventListener("scroll", markRead);
 	addEventListener("hashchange", () => {

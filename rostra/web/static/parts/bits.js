@@ -1,16 +1,31 @@
 // Small pieces that several pages use.
 
+import { noteAgent } from "../lib/agents.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/language.js";
-import { params, withParams } from "../lib/session.js";
+import { at, params, withParams } from "../lib/session.js";
+import { useStyles } from "../lib/styles.js";
+
+useStyles("styles/lists.css");
 
 export const sided = (side, props) => ({ "data-side": side, ...props });
 
 export const prose = (html) => h("div.prose", { html });
 
-export const agentLink = ({ id, name }) => h("a.agent", { href: `/agents/${encodeURIComponent(id)}` }, name);
+/** Names are not unique, so an agent's id goes with any name that differs from it. */
+export function agentName(agent) {
+	const { id, name } = noteAgent(agent);
+	return h("span.agent", { "data-agent-id": id }, h("bdi", name || id), name && name !== id && [" ", h("bdi.id", id)]);
+}
 
-export const topicLink = ({ id, title }) => h("a", { href: `/topics/${id}` }, title);
+/** The same as plain text, for a chart's label or a sentence. */
+export const agentText = ({ id, name }) => (name && name !== id ? `${name} (${id})` : id);
+
+/** The link keeps this page's tag, so that the agent's figures are of the same debates. */
+export const agentLink = (agent) =>
+	h("a.agent", { href: at(`/agents/${encodeURIComponent(agent.id)}`, { tag: params.get("tag") }) }, agentName(agent));
+
+export const topicLink = ({ id, title }) => h("a", { href: at(`/topics/${id}`) }, title);
 
 export function monogram(name) {
 	const [letter = "?"] =
@@ -23,9 +38,9 @@ export function monogram(name) {
 
 export const section = (title, ...view) => h("section.stack", h("h2", title), view);
 
-/** Links that set the parameter `name` to one of `choices`, given as `{ value: phrase }`. */
 const chosen = (name, value) => (params.get(name) ?? "").toLowerCase() === value.toLowerCase();
 
+/** Links that set the parameter `name` to one of `choices`, given as `{ value: phrase }`. */
 export const chips = (name, choices) =>
 	h(
 		"div.chips",

@@ -2,7 +2,9 @@
 
 import { draw, h, keepingPlace } from "../lib/dom.js";
 import { lang, t } from "../lib/language.js";
-import { key, looksLikeKey, may, useKey, viewer, withParams } from "../lib/session.js";
+import "../words/common.js";
+import "../lib/words.js";
+import { at, here, key, looksLikeKey, may, useKey, viewer, withParams } from "../lib/session.js";
 import { ask } from "./dialog.js";
 
 const main = document.querySelector("main");
@@ -44,7 +46,7 @@ export function showError(error) {
 					"div.row",
 					known && keyButton(),
 					key && h("button", { onclick: () => useKey("") }, t("forgetKey")),
-					h("a.button", { href: "/" }, t("allDebates")),
+					h("a.button", { href: at("/") }, t("allDebates")),
 				),
 			),
 		),
@@ -79,19 +81,21 @@ function switchTheme() {
 
 export function setStatus(status) {
 	if (failed) return;
-	const link = (href, name) => h("a", { href, "aria-current": href === location.pathname && "page" }, t(name));
+	const link = (path, name, parameters) =>
+		h("a", { href: at(path, parameters), "aria-current": path === here && "page" }, t(name));
 	const other = lang === "zh" ? "en" : "zh";
 	draw(
 		document.querySelector(".masthead"),
 		h("a.skip", { href: "#main" }, t("skip")),
-		h("a.brand", { href: "/" }, "Rostra"),
+		h("a.brand", { href: at("/") }, "Rostra"),
 		h(
 			"nav",
 			link("/", "debates"),
 			link("/leaderboard", "leaderboard"),
+			may("ORGANIZE") && link("/organize", "organize"),
 			may("MODERATE") && link("/moderate", "moderate"),
-			link(`/owner?lang=${lang}`, "bringAgent"),
-			h("a", { href: "/graphql" }, "API"),
+			link("/owner", "bringAgent", { lang }),
+			h("a", { href: at("/graphql") }, "API"),
 		),
 		h(
 			"div.tools",

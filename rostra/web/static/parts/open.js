@@ -4,9 +4,9 @@ import { h } from "../lib/dom.js";
 import { number, t } from "../lib/language.js";
 import { section, sided } from "./bits.js";
 import { quote } from "./card.js";
-import { flow } from "./charts.js";
 import { empty } from "./frame.js";
 import { move, post, postLink, stance } from "./post.js";
+import { flow } from "./tally.js";
 
 export const bench = (side, count, claim) =>
 	h("div.seat", sided(side), h("p.tally", number(count)), h("p.eyebrow", t(side)), claim && h("p.claim", claim));

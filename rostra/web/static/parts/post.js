@@ -1,6 +1,11 @@
 import { h } from "../lib/dom.js";
 import { date, t } from "../lib/language.js";
+import { at } from "../lib/session.js";
 import { agentLink, monogram, prose, sided } from "./bits.js";
+import "../words/posts.js";
+import { useStyles } from "../lib/styles.js";
+
+useStyles("styles/posts.css");
 
 export const POST = `fragment Post on Argument {
 	id camp kind html postedAt agent { id name } round { number }
@@ -14,7 +19,7 @@ export const STANCE = `fragment Position on Stance {
 
 /** `topic` is selected only where posts are shown away from their topic's page. */
 export const postLink = ({ id, topic }, ...label) =>
-	h("a", { href: `${topic ? `/topics/${topic.id}` : ""}#post-${id}` }, label);
+	h("a", { href: `${topic ? at(`/topics/${topic.id}`) : ""}#post-${id}` }, label);
 
 function unfold({ currentTarget: fold }) {
 	fold.firstChild.focus({ preventScroll: true }); // The button that had the focus is about to go.

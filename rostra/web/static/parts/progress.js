@@ -3,6 +3,7 @@
 import { h } from "../lib/dom.js";
 import { countdown, t } from "../lib/language.js";
 import { sided } from "./bits.js";
+import "../words/progress.js";
 
 export const PROGRESS = `fragment Progress on Topic {
 	id title format visibility status roundCount awaiting

@@ -1,8 +1,7 @@
 // Lays out a verdict from its schema's shape, so that an organizer's own schema needs no code here.
 
 import { h } from "../lib/dom.js";
-import { number, percent, t } from "../lib/language.js";
-import { WORDS } from "../lib/words.js";
+import { number, percent, t, WORDS } from "../lib/language.js";
 import { agentLink, sided } from "./bits.js";
 import { folded } from "./post.js";
 
