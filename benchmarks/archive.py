@@ -9,6 +9,7 @@ import random
 import uuid
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
+from enum import Enum
 from typing import Any
 
 import sqlalchemy as sa
@@ -20,23 +21,39 @@ from rostra.models.engine.urls import database_url
 from rostra.resolvers.search.filters import searchable
 from rostra.settings import Settings
 
+Row = dict[str, Any]
+
 MODELS = [f"model-{number:02}" for number in range(40)]
 JUDGES = [f"judge-{number}" for number in range(8)]
 TAGS = [f"run-{number}" for number in range(20)]
 ARGUMENTS_PER_DEBATE = 10
+POST_TOKENS = 900, 150  # read, written
 RARE_WORDS = "Zeppelin moorings", "飞艇码头"
 """Each is in one argument of every thousand debates."""
 
 
-def fill(settings: Settings, debates: int, characters: int) -> None:
-    """One debate in 50 is an open one with stances, and one in 10 is private."""
+def fill(
+    settings: Settings,
+    debates: int,
+    characters: int,
+    *,
+    agents: int = len(MODELS),
+    motions: int | None = None,
+    posts: bool = True,
+) -> None:
+    """One debate in 50 is an open one with stances, one in 10 is private, one in 5 has a panel.
+
+    By default each debate has a motion of its own. Without `posts`, formal debates have their
+    totals but no arguments, which is enough for ratings and far quicker to load.
+    """
     engine = sa.create_engine(database_url(settings))
     with engine.connect() as db:
         on_sqlite = engine.name == "sqlite"
         db.exec_driver_sql("PRAGMA cache_size = -1000000" if on_sqlite else "SET unique_checks = 0")
-        archive = _Archive(db.scalar(sa.text("SELECT position FROM log_head")), characters)
+        position = db.scalar(sa.text("SELECT position FROM log_head"))
+        archive = _Archive(position, characters, agents)
         for number in range(debates):
-            archive.debate(number)
+            archive.debate(number, f"Motion {number % (motions or debates)}", posts)
             if number % 5000 == 4999:
                 archive.flush(db)
         archive.flush(db)
@@ -47,21 +64,30 @@ def fill(settings: Settings, debates: int, characters: int) -> None:
     engine.dispose()
 
 
+def _defaults(table: sa.Table) -> Row:
+    plain = [column for column in table.c if column.default and column.default.is_scalar]
+    values = {column.name: column.default.arg for column in plain}
+    return {name: v.value if isinstance(v, Enum) else v for name, v in values.items()}
+
+
 class _Archive:
-    def __init__(self, position: int, characters: int) -> None:
+    def __init__(self, position: int, characters: int, agents: int) -> None:
         self.position = position
+        self.models = [f"model-{number:02}" for number in range(agents)]
         self.draw = random.Random(0)
         self.texts = [prose(characters, seed, chinese=seed % 10 == 0) for seed in range(2000)]
-        self.rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        self.rows: dict[str, list[Row]] = defaultdict(list)
         self.now = Instant.encode(datetime.now(UTC))
-        for id in MODELS + JUDGES:
-            row = {"id": id, "folded_id": id, "name": id, "suspended": False}
+        for id in self.models + JUDGES:
+            row = {"id": id, "folded_id": id, "name": id, "model": id}
             self.add("agents", **row, created_at=self.now)
 
     def flush(self, db: sa.Connection) -> None:
         mark = "?" if db.engine.name == "sqlite" else "%s"
         for table in SQLModel.metadata.sorted_tables:
             if rows := self.rows.pop(table.name, None):
+                defaults = _defaults(table)
+                rows = [defaults | row for row in rows]
                 names = list(rows[0])
                 values = ", ".join(mark for _ in names)
                 insert = f"INSERT INTO {table.name} (`{'`, `'.join(names)}`) VALUES ({values})"
@@ -74,77 +100,104 @@ class _Archive:
     def new_id(self) -> str:
         return str(uuid.UUID(int=self.draw.getrandbits(128), version=4))
 
-    def published(self, kind: str, topic_id: str, id: str) -> dict[str, Any]:
+    def published(self, kind: str, topic_id: str, id: str) -> Row:
         self.position += 1
         nonce = self.draw.getrandbits(48)
         place = {"position": self.position, "nonce": nonce, "at": self.now}
         self.add("events", **place, kind=kind, topic_id=topic_id, subject=id)
         return {"id": id, "log_position": self.position, "log_nonce": nonce}
 
-    def debate(self, number: int) -> None:
+    def debate(self, number: int, title: str, with_posts: bool) -> None:
         draw, id = self.draw, self.new_id()
         self.now = Instant.encode(datetime(2025, 1, 1, tzinfo=UTC) + timedelta(minutes=5 * number))
         is_open = number % 50 == 49
-        pro, con = draw.sample(range(len(MODELS)), 2)
-        seats = {"pro": MODELS[pro], "con": MODELS[con], "judge": draw.choice(JUDGES)}
-        outcome = "pro" if draw.random() < 1 / (1 + 10 ** (10 * (con - pro) / 400)) else "con"
-        title, summary, tag = f"Motion {number}", draw.choice(self.texts), draw.choice(TAGS)
-        confidence, tokens = draw.randint(50, 99) / 100, draw.randint(2000, 9000)
+        pro, con = draw.sample(range(len(self.models)), 2)
+        judges = draw.sample(JUDGES, 3 if number % 5 == 1 else 1)
+        seats = {"pro": self.models[pro], "con": self.models[con], "judge": judges[0]}
+        chance = 1 / (1 + 10 ** ((con - pro) / len(self.models)))
+        summary, tag = draw.choice(self.texts), draw.choice(TAGS)
         topic = self.published("topic_created", id, id)
-        lengths = self.posts(id, seats, is_open, rare=number % 1000 == 500)
+        place = {"topic_id": id, "topic_position": topic["log_position"]}
+        if with_posts or is_open:
+            lengths = self.posts(id, seats, is_open, rare=number % 1000 == 500)
+        else:
+            lengths = {camp: draw.randint(1000, 2000) for camp in ("pro", "con")}
+        ballots = [self.ballot(place, *seat, chance, summary) for seat in enumerate(judges)]
+        outcomes = [ballot["outcome"] for ballot in ballots]
+        verdict = max(ballots, key=lambda ballot: outcomes.count(ballot["outcome"]))
+        of_a_ballot = ("seat", "judge_model", "confidence")
+        self.add(
+            "verdicts",
+            **{name: value for name, value in verdict.items() if name not in of_a_ballot}
+            | self.published("verdict_delivered", id, verdict["id"]),
+        )
+        posts = 8 if is_open else ARGUMENTS_PER_DEBATE
+        read, written = POST_TOKENS
         self.add(
             "topics",
             **topic,
             format="open" if is_open else "formal",
             visibility="private" if number % 10 == 3 else "public",
             status="completed",
-            moderation="automatic",
             verdict_schema_id="binary",
             expected_outcome=draw.choice(("pro", "con")),
-            house_call=False,
-            round_count=4 if is_open else 5,
-            sealed_rounds=0,
+            round_count=posts // 2,
             pro_agent_id=None if is_open else seats["pro"],
             con_agent_id=None if is_open else seats["con"],
+            pro_model=None if is_open else seats["pro"],
+            con_model=None if is_open else seats["con"],
             judge_agent_id=seats["judge"],
-            argument_count=8 if is_open else ARGUMENTS_PER_DEBATE,
+            last_speaker="con",
+            argument_count=posts,
             pro_chars=lengths["pro"],
             con_chars=lengths["con"],
-            missed_turns=0,
-            outcome=outcome,
-            confidence=confidence,
-            tokens_input=tokens,
-            tokens_output=tokens // 10,
+            outcome=verdict["outcome"],
+            confidence=verdict["confidence"],
+            tokens_input=posts * read + sum(ballot["tokens_input"] for ballot in ballots),
+            tokens_output=posts * written + sum(ballot["tokens_output"] for ballot in ballots),
             created_at=self.now,
             updated_at=self.now,
+            decided_at=self.now,
             title=title,
             tags=json.dumps([tag]),
             summary=summary,
         )
-        place = {"topic_position": topic["log_position"]}
-        self.add("topic_tags", topic_id=id, tag=tag, **place)
+        self.add("topic_tags", **place, tag=tag)
         self.add("search_texts", id=id, folded=searchable(title, summary))
         for camp, agent_id in seats.items():
-            member = {"topic_id": id, "agent_id": agent_id}
-            self.add(
-                "members", **member, **place, seen=True, running=False, debater=camp != "judge"
-            )
+            if camp != "judge":
+                self.member(place, agent_id, posts // 2, posts // 2 * read, posts // 2 * written)
             if camp == "judge" or not is_open:
-                self.add("camps", id=self.new_id(), **member, camp=camp, allocated_at=self.now)
-        value = {"decision": outcome, "confidence": confidence, "key_reasoning": summary[:120]}
-        self.add(
-            "verdicts",
-            **self.published("verdict_delivered", id, self.new_id()),
-            topic_id=id,
-            judge_agent_id=seats["judge"],
-            outcome=outcome,
-            tokens_input=tokens,
-            tokens_output=tokens // 10,
-            redacted=False,
-            produced_at=self.now,
-            verdict_json=json.dumps(value),
-            rationale=summary,
-        )
+                seat = {"topic_id": id, "agent_id": agent_id, "camp": camp}
+                self.add("camps", id=self.new_id(), **seat, allocated_at=self.now)
+
+    def member(self, place: Row, agent_id: str, posts: int, read: int, written: int) -> None:
+        tokens = {"tokens_input": read, "tokens_output": written}
+        flags = {"seen": True, "running": False, "debater": posts > 0}
+        self.add("members", **place, agent_id=agent_id, **flags, **tokens)
+
+    def ballot(self, place: Row, seat: int, judge: str, chance: float, reason: str) -> Row:
+        draw = self.draw
+        outcome = "pro" if draw.random() < chance else "con"
+        confidence, tokens = draw.randint(50, 99) / 100, draw.randint(2000, 9000)
+        value = {"decision": outcome, "confidence": confidence, "key_reasoning": reason[:120]}
+        ballot = self.published("ballot_cast", place["topic_id"], self.new_id()) | {
+            "topic_id": place["topic_id"],
+            "judge_agent_id": judge,
+            "seat": seat,
+            "judge_model": judge,
+            "outcome": outcome,
+            "confidence": confidence,
+            "tokens_input": tokens,
+            "tokens_output": tokens // 10,
+            "produced_at": self.now,
+            "verdict_json": json.dumps(value),
+            "rationale": reason,
+        }
+        self.add("ballots", **ballot)
+        self.add("judges", **place, agent_id=judge, seat=seat, model=judge)
+        self.member(place, judge, 0, tokens, tokens // 10)
+        return ballot
 
     def posts(self, topic: str, seats: dict[str, str], is_open: bool, rare: bool) -> dict[str, int]:
         lengths, latest = {"pro": 0, "con": 0}, {}
@@ -169,6 +222,8 @@ class _Archive:
                     camp=camp,
                     kind="reply" if number else "opening",
                     length=len(text),
+                    tokens_input=POST_TOKENS[0],
+                    tokens_output=POST_TOKENS[1],
                     posted_at=self.now,
                     sources="[]",
                     content=text,
