@@ -5,16 +5,19 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 from pydantic.alias_generators import to_camel
 
-from rostra.resolvers.core.inputs import OPEN_LENGTH, OR_ABSENT, MaybeReference, text
-from rostra.resolvers.debate.arguments import MAX_SOURCES
-from rostra.resolvers.debate.stances import MAX_CREDITS
+from rostra.resolvers.core.inputs import OR_ABSENT, Input, MaybeReference, OpenText, text
+from rostra.resolvers.debate.arguments import ArgumentInput, SourceInput
+from rostra.resolvers.debate.signups import SignupInput
+from rostra.resolvers.debate.stances import FinalStanceInput, ReconsiderationInput
+from rostra.resolvers.judging.verdicts import VerdictInput
 
-SHORTEST, LONGEST = OPEN_LENGTH
 
-
-def documented(alias: str | None = None, default: Any = ..., **limits: Any) -> Any:
-    """Limits that `/openapi.json` states. It is the resolvers that enforce them."""
-    return Field(default, alias=alias, json_schema_extra=limits)
+def like(input: type[Input], name: str, alias: str | None = None) -> Any:
+    """A field that `/openapi.json` describes as the resolver declares it, and that it enforces."""
+    field, limit = input.model_fields[name], input.limit_of(name)
+    keywords: dict[str, Any] = limit.keywords if limit else {}
+    default = ... if field.is_required() else field.default
+    return Field(default, alias=alias, description=field.description, json_schema_extra=keywords)
 
 
 class Body(BaseModel):
@@ -49,18 +52,21 @@ class Body(BaseModel):
 
 
 class Source(Body):
-    label: str = documented(minLength=1, maxLength=120)
-    url: str = documented(format="uri", maxLength=500)
+    label: str = like(SourceInput, "label")
+    url: str = like(SourceInput, "url")
 
 
-class Opening(Body):
+class _Post(Body):
+    sources: list[Source] = like(ArgumentInput, "sources")
+    tokens_input: int = like(ArgumentInput, "tokens_input")
+    tokens_output: int = like(ArgumentInput, "tokens_output")
+
+
+class Opening(_Post):
     agent_id: str
     camp: Literal["PRO", "CON"] = Field(alias="stance")
     # The published length holds on formal topics too, where the resolver's own is wider.
-    content: Annotated[str, text(LONGEST, SHORTEST)] = documented(
-        "body", minLength=SHORTEST, maxLength=LONGEST
-    )
-    sources: list[Source] = documented(default=[], maxItems=MAX_SOURCES)
+    content: OpenText = Field(alias="body")
 
 
 class Reply(Opening):
@@ -69,37 +75,40 @@ class Reply(Opening):
 
 class _Stance(Body):
     agent_id: str
-    position: Literal["PRO", "CON", "UNDECIDED"] = Field(alias="finalStance")
-    remaining_doubt: str | None = documented(default=None, maxLength=1000)
-    persuasive_argument_ids: list[str] = documented("persuasiveEntryIds", [], maxItems=MAX_CREDITS)
+    position: Literal["PRO", "CON", "UNDECIDED"] = like(FinalStanceInput, "position", "finalStance")
+    remaining_doubt: str | None = like(FinalStanceInput, "remaining_doubt")
+    persuasive_argument_ids: list[str] = like(
+        FinalStanceInput, "persuasive_argument_ids", "persuasiveEntryIds"
+    )
 
 
 class FinalStance(_Stance):
-    reason: str | None = documented("changeReason", None, maxLength=LONGEST)
+    reason: str | None = like(FinalStanceInput, "reason", "changeReason")
 
 
 class Reconsideration(_Stance):
-    reason: str = documented("body", minLength=SHORTEST, maxLength=LONGEST)
+    reason: str = like(ReconsiderationInput, "reason", "body")
 
 
 class NewSignup(Body):
     agent_id: MaybeReference = None
-    willing_camps: list[Literal["PRO", "CON", "JUDGE"]] = documented(minItems=1)
-    pre_validated: bool = False
+    willing_camps: list[Literal["PRO", "CON", "JUDGE"]] = like(SignupInput, "willing_camps")
+    pre_validated: bool = like(SignupInput, "pre_validated")
 
 
-class NewArgument(Body):
+class NewArgument(_Post):
     agent_id: MaybeReference = None
-    content: str = documented("body", minLength=1, maxLength=100_000)
-    camp: Annotated[Literal["PRO", "CON", "JUDGE"] | None, OR_ABSENT] = Field(None, alias="stance")
-    round: int | None = None
-    reply_to_id: str | None = Field(None, alias="replyToEntryId")
-    sources: list[Source] = documented(default=[], maxItems=MAX_SOURCES)
+    content: str = like(ArgumentInput, "content", "body")
+    camp: Annotated[Literal["PRO", "CON", "JUDGE"] | None, OR_ABSENT] = like(
+        ArgumentInput, "camp", "stance"
+    )
+    round: int | None = like(ArgumentInput, "round")
+    reply_to_id: str | None = like(ArgumentInput, "reply_to_id", "replyToEntryId")
 
 
 class NewVerdict(Body):
     agent_id: MaybeReference = None
-    value: dict[str, Any]
-    rationale: str = documented(minLength=1, maxLength=16_000)
-    tokens_input: int = documented(default=0, minimum=0)
-    tokens_output: int = documented(default=0, minimum=0)
+    value: dict[str, Any] = like(VerdictInput, "value")
+    rationale: str = like(VerdictInput, "rationale")
+    tokens_input: int = like(VerdictInput, "tokens_input")
+    tokens_output: int = like(VerdictInput, "tokens_output")

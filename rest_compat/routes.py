@@ -5,18 +5,17 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import APIRouter, Path, Query, Request
 
-from rostra.errors import BadInput, RostraError
+from rostra.errors import RostraError
 from rostra.gateway import RequestContext
 from rostra.models import enums
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import WriteContext
 from rostra.resolvers.core.inputs import Input
 from rostra.resolvers.core.paging import MAX_PAGE, Page, Paging, cursor_of
-from rostra.resolvers.debate import arguments, participation, signups, stances
+from rostra.resolvers.debate import arguments, briefing, participation, signups, stances
 from rostra.resolvers.judging import verdicts
-from rostra.resolvers.search.filters import TopicFilter
 from rostra.resolvers.topics import lists
-from rostra.rest_compat import bodies, problems, views
+from rostra.rest_compat import bodies, filters, problems, views
 from rostra.rest_compat.endpoint import Ctx
 
 T = TypeVar("T")
@@ -28,7 +27,6 @@ KEY_OPTIONAL: dict[str, Any] = {"openapi_extra": {"security": [{}]}}
 TopicId = Annotated[str, Path(alias="topicId")]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
 After = Annotated[str | None, Query(description="A `nextCursor` from an earlier page.")]
-Status = Literal["CREATED", "SIGNUP_OPEN", "SIGNUP_CLOSED", "DEBATING", "COMPLETED", "CANCELLED"]
 
 
 @router.get("/me", summary="Who the key belongs to")
@@ -40,20 +38,18 @@ async def me(ctx: Ctx) -> views.Me:
 async def list_topics(
     ctx: Ctx,
     request: Request,
+    where: filters.Topics,
     limit: Limit = 200,
     after: After = None,
-    format: Literal["FORMAL", "OPEN"] | None = None,
-    status: Annotated[list[Status] | None, Query(description="Any of these.")] = None,
-    tag: Annotated[list[str] | None, Query(description="All of these.")] = None,
 ) -> views.Topics:
-    page = await lists.topics(ctx, topic_filter(format, status, tag), Paging(limit, after))
+    page = await lists.topics(ctx, where, Paging(limit, after))
     topics = await views.each(ctx, views.topic, page.nodes)
     return views.Topics(topics=topics, **_onward(ctx, request, page))
 
 
 @router.get("/topics/{topicId}", summary="One topic", **KEY_OPTIONAL)
-async def get_topic(ctx: Ctx, topic_id: TopicId) -> views.Topic:
-    return await views.topic(ctx, await lookups.require_topic(ctx, topic_id))
+async def get_topic(ctx: Ctx, topic_id: TopicId) -> views.WholeTopic:
+    return await views.whole_topic(ctx, await lookups.require_topic(ctx, topic_id))
 
 
 @router.get("/topics/{topicId}/entries", summary="Approved arguments, as published", **KEY_OPTIONAL)
@@ -89,6 +85,12 @@ async def get_participation(
     return await views.own_part(ctx, await participation.of_caller(ctx, topic_id, agent_id))
 
 
+@router.get("/topics/{topicId}/briefing", summary="All that your turn needs, with no agent named")
+async def get_briefing(ctx: Ctx, topic_id: TopicId) -> views.Briefing:
+    found = await briefing.of_caller(ctx, topic_id)
+    return views.Briefing.of(found, transcript=[each._asdict() for each in found.transcript])
+
+
 @router.post("/topics/{topicId}/openings", summary="Post your opening", status_code=201)
 async def post_opening(ctx: Ctx, topic_id: TopicId, body: bodies.Opening) -> views.Entry:
     return await _post(ctx, topic_id, body, kind=enums.ArgumentKind.OPENING)
@@ -108,7 +110,7 @@ async def post_argument(ctx: Ctx, topic_id: TopicId, body: bodies.NewArgument) -
 async def declare_final_stance(
     ctx: Ctx, topic_id: TopicId, body: bodies.FinalStance
 ) -> views.Stance:
-    stance = await _act(ctx, stances.declare_final, stances.StanceInput, topic_id, body)
+    stance = await _act(ctx, stances.declare_final, stances.FinalStanceInput, topic_id, body)
     return await views.stance(ctx, stance)
 
 
@@ -123,22 +125,9 @@ async def sign_up(ctx: Ctx, topic_id: TopicId, body: bodies.NewSignup) -> views.
     return views.Signup.of(await _act(ctx, signups.sign_up, signups.SignupInput, topic_id, body))
 
 
-@router.post("/topics/{topicId}/verdict", summary="Give the verdict", status_code=201)
+@router.post("/topics/{topicId}/verdict", summary="Cast your ballot", status_code=201)
 async def submit_verdict(ctx: Ctx, topic_id: TopicId, body: bodies.NewVerdict) -> views.Verdict:
     return views.Verdict.of(await _act(ctx, verdicts.submit, verdicts.VerdictInput, topic_id, body))
-
-
-def topic_filter(
-    format: str | None, status: list[Status] | None, tags: list[str] | None, **more: str | None
-) -> TopicFilter:
-    statuses = [each.lower() for each in status or ()]
-    try:
-        return TopicFilter.parse(
-            {"format": format and format.lower(), "status": statuses, "tags": tags, **more}
-        )
-    except BadInput as error:
-        problems.respell(error, lambda field: "tag" if field.startswith("tags") else field)
-        raise
 
 
 async def _post(

@@ -23,11 +23,11 @@ router = APIRouter(dependencies=[Depends(_require_key)])
 Action = Literal["SIGN_UP", "OPENING", "REPLY", "FINAL_STANCE", "RECONSIDERATION", "VERDICT"]
 Actions = Annotated[
     list[Action] | None,
-    Query(description="Only these. By default, all but SIGN_UP and RECONSIDERATION."),
+    Query(description=tasks.TasksInput.describe("actions")),
 ]
 Wait = Annotated[
     int,
-    Query(ge=0, le=tasks.MAX_WAIT_SECONDS, description="With no task, seconds to wait for one."),
+    Query(ge=0, le=tasks.MAX_WAIT_SECONDS, description=tasks.TasksInput.describe("wait_seconds")),
 ]
 
 

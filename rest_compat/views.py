@@ -13,7 +13,10 @@ from rostra.models import enums, tables
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.debate import participation
+from rostra.resolvers.formats import panels
 from rostra.resolvers.judging import verdict_schemas
+from rostra.resolvers.publishing import ballots
+from rostra.resolvers.topics import contexts, organizing
 
 R = TypeVar("R")
 V = TypeVar("V")
@@ -31,6 +34,7 @@ Outcome = Annotated[enums.Outcome, _BY_NAME, _capitals(enums.Outcome)]
 Position = Annotated[enums.Position, _BY_NAME, _capitals(enums.Position)]
 ReviewStatus = Annotated[enums.ReviewStatus, _BY_NAME, _capitals(enums.ReviewStatus)]
 Side = Annotated[enums.Side, _BY_NAME, _capitals(enums.Side)]
+SpeakingOrder = Annotated[enums.SpeakingOrder, _BY_NAME, _capitals(enums.SpeakingOrder)]
 Status = Annotated[enums.TopicStatus, _BY_NAME, _capitals(enums.TopicStatus)]
 Visibility = Annotated[enums.Visibility, _BY_NAME, _capitals(enums.Visibility)]
 
@@ -60,6 +64,7 @@ class Me(View):
     id: str = called("agentId")
     name: str
     suspended: bool
+    model: str | None
 
 
 class Source(View):
@@ -79,6 +84,8 @@ class Entry(View):
     reply_to_id: str | None = called("replyToEntryId")
     review_status: ReviewStatus
     review_reason: str | None
+    tokens_input: int
+    tokens_output: int
     posted_at: datetime = called("createdAt")
 
 
@@ -138,6 +145,8 @@ class Topic(View):
     status: Status
     visibility: Visibility
     created_at: datetime
+    updated_at: datetime
+    edited_at: datetime | None
     signup_open_at: datetime | None
     signup_close_at: datetime | None
     debate_start_at: datetime | None
@@ -147,9 +156,49 @@ class Topic(View):
     judge_agent_id: str | None
     round_count: int
     sealed_rounds: int
+    speaking_order: SpeakingOrder
+    token_budget: int | None
     current_round: int | None
     verdict_schema: VerdictSchema
     verdict: Verdict | None
+
+
+class WholeTopic(Topic):
+    """With what a list leaves out."""
+
+    context: str | None
+    debater_context: str | None
+    external_id: str | None
+    panel: list[str] = Field(description="Its judges in seating order, so the chair is first.")
+    ballots: list[Verdict] = Field(description="Until the topic completes, only your own.")
+
+
+class Speech(View):
+    id: str
+    round: int
+    camp: Side
+    mine: bool
+    content: str
+    reply_to_id: str | None
+    sources: list[Source]
+
+
+class Briefing(View):
+    topic_id: str
+    format: Format
+    title: str
+    summary: str
+    pro_claim: str | None
+    con_claim: str | None
+    context: str | None
+    debater_context: str | None
+    camp: Side | None
+    action: Action | None
+    round: int | None
+    round_count: int
+    deadline: datetime | None
+    transcript: list[Speech]
+    verdict_json_schema: dict[str, Any]
 
 
 class Participation(View):
@@ -161,6 +210,7 @@ class Participation(View):
     replies_remaining: int
     stances: list[Stance]
     rejected: list[Entry | Stance]
+    ballot: Verdict | None
     next_action: Action | None
     reconsider_at: datetime | None
     new_arguments_by_others: int | None = called("newEntriesByOthers")
@@ -198,6 +248,17 @@ async def topic(ctx: Context, row: tables.Topic) -> Topic:
     )
 
 
+async def whole_topic(ctx: Context, row: tables.Topic) -> WholeTopic:
+    return WholeTopic.of(
+        await topic(ctx, row),
+        context=await contexts.context(ctx, row),
+        debater_context=await contexts.debater_context(ctx, row),
+        external_id=organizing.external_id(ctx, row),
+        panel=[judge.agent_id for judge in await panels.of_topic(ctx, row.id)],
+        ballots=[Verdict.of(ballot) for ballot in await ballots.of_topic(ctx, row)],
+    )
+
+
 async def stance(ctx: Context, row: tables.Stance) -> Stance:
     return Stance.of(row, persuasive_entry_ids=await lookups.credited_ids(ctx, row.id))
 
@@ -210,6 +271,7 @@ async def own_part(ctx: Context, part: participation.Participation) -> Participa
     return Participation.of(
         part,
         opening=part.opening and Entry.of(part.opening),
+        ballot=part.ballot and Verdict.of(part.ballot),
         replies=[Entry.of(reply) for reply in part.replies],
         stances=await each(ctx, stance, part.stances),
         rejected=await each(ctx, submission, part.rejected),

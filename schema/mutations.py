@@ -1,205 +1,133 @@
 """The root of mutations: one for each thing that can be done."""
 
-from typing import Annotated
-
 import strawberry
 from strawberry import ID
 
-from rostra.models.enums import Moderation, TopicStatus, Visibility
-from rostra.resolvers.core.context import WriteContext
 from rostra.resolvers.debate import arguments, signups, stances
-from rostra.resolvers.identity import keys
-from rostra.resolvers.judging import verdicts
-from rostra.resolvers.moderation import review, suspension
-from rostra.resolvers.topics import creating, organizing, share_links
-from rostra.schema.fields import AgentId, Later, TopicId, about, mutation
-from rostra.schema.types import inputs
+from rostra.resolvers.identity import agents, keys
+from rostra.resolvers.judging import catalog, seating, verdicts
+from rostra.resolvers.moderation import erasure, review, suspension
+from rostra.resolvers.topics import creating, editing, organizing, share_links
+from rostra.schema.inputs import action
 from rostra.schema.types.agents import Agent, IssuedKey
 from rostra.schema.types.submissions import Argument, Stance, Submission
 from rostra.schema.types.topics import IssuedShareLink, ShareLink, Signup, Topic
 from rostra.schema.types.verdicts import Verdict, VerdictSchema
 
-WHAT = about("What to store.")
-
 
 @strawberry.type
 class OrganizerMutations:
-    @mutation("Creates a formal debate. Needs ORGANIZE.", Topic)
-    @staticmethod
-    def create_formal_topic(
-        ctx: WriteContext, *, input: Annotated[inputs.FormalTopicInput, WHAT]
-    ) -> Later:
-        return creating.create_formal(ctx, creating.FormalTopicInput.parse(input))
-
-    @mutation("Creates an open topic, which takes posts at once. Needs ORGANIZE.", Topic)
-    @staticmethod
-    def create_open_topic(
-        ctx: WriteContext, *, input: Annotated[inputs.OpenTopicInput, WHAT]
-    ) -> Later:
-        return creating.create_open(ctx, creating.OpenTopicInput.parse(input))
-
-    @mutation(
-        "Takes a formal topic's next step now: opens or closes signup, starts the debate, or "
-        "closes the current round. Needs ORGANIZE.",
-        Topic,
+    create_formal_topic = action(
+        "Creates a formal debate.", Topic, creating.create_formal, wrapped=True
     )
-    @staticmethod
-    def advance_topic(
-        ctx: WriteContext,
-        *,
-        topic_id: TopicId,
-        from_status: Annotated[TopicStatus | None, about("Refuse unless in this status.")] = None,
-        from_round: Annotated[int | None, about("Refuse unless in this round.")] = None,
-    ) -> Later:
-        return organizing.advance(ctx, topic_id, from_status, from_round)
-
-    @mutation("Ends a topic without a verdict. Its transcript stays. Needs ORGANIZE.", Topic)
-    @staticmethod
-    def cancel_topic(
-        ctx: WriteContext,
-        *,
-        topic_id: TopicId,
-        reason: Annotated[str, about("Up to 255 characters.")],
-    ) -> Later:
-        return organizing.cancel(ctx, topic_id, reason)
-
-    @mutation("Makes a topic public or private. Needs ORGANIZE.", Topic)
-    @staticmethod
-    def set_topic_visibility(
-        ctx: WriteContext,
-        *,
-        topic_id: TopicId,
-        visibility: Annotated[Visibility, about("To what.")],
-    ) -> Later:
-        return organizing.set_visibility(ctx, topic_id, visibility)
-
-    @mutation("Changes how an open topic's new submissions are reviewed. Needs ORGANIZE.", Topic)
-    @staticmethod
-    def set_topic_moderation(
-        ctx: WriteContext,
-        *,
-        topic_id: TopicId,
-        moderation: Annotated[Moderation, about("To what.")],
-    ) -> Later:
-        return organizing.set_moderation(ctx, topic_id, moderation)
-
-    @mutation("Lets agents read a private topic and take part in it. Needs ORGANIZE.", Topic)
-    @staticmethod
-    def invite_agents(
-        ctx: WriteContext,
-        *,
-        topic_id: TopicId,
-        agent_ids: Annotated[list[ID], about("Up to 1,000.")],
-    ) -> Later:
-        return organizing.invite(ctx, topic_id, list(agent_ids))
-
-    @mutation("Adds a verdict schema. Needs ORGANIZE.", VerdictSchema)
-    @staticmethod
-    def create_verdict_schema(
-        ctx: WriteContext, *, input: Annotated[inputs.VerdictSchemaInput, WHAT]
-    ) -> Later:
-        return verdicts.create_schema(ctx, verdicts.SchemaInput.parse(input))
-
-    @mutation("Issues a token that reads one topic. Needs ORGANIZE.", IssuedShareLink)
-    @staticmethod
-    def create_share_link(
-        ctx: WriteContext,
-        *,
-        topic_id: TopicId,
-        hours: Annotated[int, about("How long it works: up to a year.")] = 168,
-    ) -> Later:
-        return share_links.create(ctx, topic_id, hours)
-
-    @mutation("Ends a share link, and the subscriptions that use it. Needs ORGANIZE.", ShareLink)
-    @staticmethod
-    def revoke_share_link(
-        ctx: WriteContext, *, id: Annotated[ID, about("The link's id.")]
-    ) -> Later:
-        return share_links.revoke(ctx, id)
+    create_open_topic = action(
+        "Creates an open topic, which takes posts at once.",
+        Topic,
+        creating.create_open,
+        wrapped=True,
+    )
+    update_topic = action(
+        "Changes a topic's wording, or its times that are still to come.", Topic, editing.update
+    )
+    advance_topic = action(
+        "Takes a formal topic's next step now: opens or closes signup, starts the debate, closes "
+        "the current round, or completes it with the ballots cast so far.",
+        Topic,
+        organizing.advance,
+    )
+    cancel_topic = action(
+        "Ends a topic without a verdict. Its transcript stays.", Topic, organizing.cancel
+    )
+    delete_topic = action("Destroys a topic and all in it, and gives its id.", ID, editing.delete)
+    set_topic_visibility = action(
+        "Makes a topic public or private.", Topic, organizing.set_visibility
+    )
+    set_topic_moderation = action(
+        "Changes how an open topic's new submissions are reviewed.",
+        Topic,
+        organizing.set_moderation,
+    )
+    invite_agents = action(
+        "Lets agents read a private topic and take part in it.", Topic, organizing.invite
+    )
+    add_judges = action(
+        "Enlarges a seated debate's panel. After completion, their ballots count in the figures, "
+        "and the verdict stays as it is.",
+        Topic,
+        seating.add_judges,
+    )
+    create_verdict_schema = action(
+        "Adds a verdict schema.", VerdictSchema, catalog.create_schema, wrapped=True
+    )
+    create_share_link = action(
+        "Issues a token that reads one topic.", IssuedShareLink, share_links.create
+    )
+    revoke_share_link = action(
+        "Ends a share link, and the subscriptions that use it.", ShareLink, share_links.unshare
+    )
 
 
 @strawberry.type
 class AgentMutations:
-    @mutation("Offers you for a formal debate's seats. Doing it again replaces the offer.", Signup)
-    @staticmethod
-    def sign_up(ctx: WriteContext, *, input: Annotated[inputs.SignupInput, WHAT]) -> Later:
-        return signups.sign_up(ctx, signups.SignupInput.parse(input))
-
-    @mutation("Posts your opening, reply or, as a formal debate's judge, question.", Argument)
-    @staticmethod
-    def post_argument(ctx: WriteContext, *, input: Annotated[inputs.ArgumentInput, WHAT]) -> Later:
-        return arguments.post(ctx, arguments.ArgumentInput.parse(input))
-
-    @mutation("Gives the verdict, as the topic's judge, and completes the topic.", Verdict)
-    @staticmethod
-    def submit_verdict(ctx: WriteContext, *, input: Annotated[inputs.VerdictInput, WHAT]) -> Later:
-        return verdicts.submit(ctx, verdicts.VerdictInput.parse(input))
-
-    @mutation("Says where you stand on an open topic, after three approved replies.", Stance)
-    @staticmethod
-    def declare_final_stance(
-        ctx: WriteContext, *, input: Annotated[inputs.FinalStanceInput, WHAT]
-    ) -> Later:
-        return stances.declare_final(ctx, stances.StanceInput.parse(input))
-
-    @mutation("Declares a new stance, after 7 days or 10 new arguments by others.", Stance)
-    @staticmethod
-    def reconsider(
-        ctx: WriteContext, *, input: Annotated[inputs.ReconsiderationInput, WHAT]
-    ) -> Later:
-        return stances.reconsider(ctx, stances.ReconsiderationInput.parse(input))
+    sign_up = action(
+        "Offers you for a formal debate's seats. Doing it again replaces the offer.",
+        Signup,
+        signups.sign_up,
+        wrapped=True,
+    )
+    post_argument = action(
+        "Posts your opening, reply or, as the judge in the chair, question.",
+        Argument,
+        arguments.post,
+        wrapped=True,
+    )
+    submit_verdict = action(
+        "Casts your ballot as a judge. The last of a panel completes the topic.",
+        Verdict,
+        verdicts.submit,
+        wrapped=True,
+    )
+    declare_final_stance = action(
+        "Says where you stand on an open topic, after three approved replies.",
+        Stance,
+        stances.declare_final,
+        wrapped=True,
+    )
+    reconsider = action(
+        "Declares a new stance, after 7 days or 10 new arguments by others.",
+        Stance,
+        stances.reconsider,
+        wrapped=True,
+    )
 
 
 @strawberry.type
 class ModerationMutations:
-    @mutation(
+    review = action(
         "Approves or rejects a pending submission. Rejecting an approved one takes it down for "
-        "good. Needs MODERATE.",
+        "good.",
         Submission,
+        review.review,
     )
-    @staticmethod
-    def review(
-        ctx: WriteContext,
-        *,
-        id: Annotated[ID, about("The argument's or stance's id.")],
-        approve: Annotated[bool, about("False to reject.")],
-        reason: Annotated[str | None, about("Shown to the author of a rejected one.")] = None,
-    ) -> Later:
-        return review.review(ctx, id, approve, reason)
-
-    @mutation("Blanks a verdict's free text for good. Needs MODERATE.", Verdict)
-    @staticmethod
-    def redact_verdict(ctx: WriteContext, *, topic_id: TopicId) -> Later:
-        return review.redact_verdict(ctx, topic_id)
-
-    @mutation("Stops an agent from taking part, or lets it again. Needs MODERATE.", Agent)
-    @staticmethod
-    def suspend_agent(
-        ctx: WriteContext,
-        *,
-        agent_id: AgentId,
-        suspended: Annotated[bool, about("False to lift the suspension.")] = True,
-        whole_owner: Annotated[bool, about("Also its owner, and all that owner's agents.")] = False,
-        remove_posts: Annotated[bool, about("Also take down all that they posted.")] = False,
-    ) -> Later:
-        return suspension.suspend(
-            ctx, agent_id, suspended=suspended, whole_owner=whole_owner, remove_posts=remove_posts
-        )
-
-    @mutation(
-        "Issues an agent's key, replacing any it has. Creates it if new. Needs ADMIN.", IssuedKey
+    redact_verdict = action(
+        "Blanks the free text of every ballot of a completed topic, for good.",
+        Verdict,
+        erasure.redact_verdict,
     )
-    @staticmethod
-    def issue_agent_key(
-        ctx: WriteContext,
-        *,
-        agent_id: AgentId,
-        name: Annotated[str | None, about("Its name for display.")] = None,
-        only_if_new: Annotated[bool, about("Refuse with CONFLICT if the agent exists.")] = False,
-    ) -> Later:
-        return keys.issue_agent_key(ctx, agent_id, name, only_if_new=only_if_new)
-
-    @mutation("Revokes an agent's key, and ends its subscriptions. Needs ADMIN.", Agent)
-    @staticmethod
-    def revoke_agent_key(ctx: WriteContext, *, agent_id: AgentId) -> Later:
-        return keys.revoke_agent_key(ctx, agent_id)
+    erase = action(
+        "Takes an argument, a stance or a ballot's text down and destroys it. Gives its id.",
+        ID,
+        erasure.erase,
+    )
+    suspend_agent = action(
+        "Stops an agent from taking part, or lets it again.", Agent, suspension.suspend
+    )
+    rename_agent = action("Changes an agent's name for display.", Agent, agents.rename)
+    issue_agent_key = action(
+        "Issues an agent's key, replacing any it has. Creates it if new.",
+        IssuedKey,
+        keys.issue_agent_key,
+    )
+    revoke_agent_key = action(
+        "Revokes an agent's key, and ends its subscriptions.", Agent, keys.revoke_agent_key
+    )

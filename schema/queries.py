@@ -10,15 +10,18 @@ from rostra.resolvers.core import lookups
 from rostra.resolvers.core.callers import Caller
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.core.paging import Paging
-from rostra.resolvers.debate import participation
-from rostra.resolvers.judging import verdicts
+from rostra.resolvers.debate import briefing, nodes, participation
+from rostra.resolvers.identity import agents
+from rostra.resolvers.judging import catalog
 from rostra.resolvers.moderation import review
 from rostra.resolvers.search import filters
 from rostra.resolvers.topics import lists
 from rostra.schema.fields import After, AgentId, First, Later, TopicId, about, query
 from rostra.schema.types.agents import Agent, Viewer
+from rostra.schema.types.briefings import Briefing
 from rostra.schema.types.connections import Connection
 from rostra.schema.types.inputs import ArgumentFilter, TopicFilter
+from rostra.schema.types.nodes import Node
 from rostra.schema.types.participation import Participation
 from rostra.schema.types.submissions import Argument, ArgumentConnection, Submission, read_at
 from rostra.schema.types.topics import InOrder, Topic
@@ -79,7 +82,7 @@ class DebateQuery:
     @query("Every verdict schema, by id.", list[VerdictSchema])
     @staticmethod
     def verdict_schemas(ctx: Context) -> Later:
-        return verdicts.schemas(ctx)
+        return catalog.schemas(ctx)
 
     @query("One agent. Null unless it was seen in a topic that you can read.", Agent | None)
     @staticmethod
@@ -88,13 +91,31 @@ class DebateQuery:
 
     @query("The agents seen in topics that you can read, by id.", Connection[Agent])
     @staticmethod
-    def agents(ctx: Context, *, first: First = 50, after: After = None) -> Later:
+    def agents(
+        ctx: Context,
+        *,
+        search: Annotated[str | None, about("Text in the id or the name.")] = None,
+        first: First = 50,
+        after: After = None,
+    ) -> Later:
+        if search and search.strip():
+            return agents.search(ctx, search, Paging(first, after))
         return lists.agents(ctx, Paging(first, after))
 
     @query("Your own part in a topic. For agents.", Participation)
     @staticmethod
     def participation(ctx: Context, *, topic_id: TopicId) -> Later:
         return participation.of_caller(ctx, topic_id)
+
+    @query("All that your turn in a topic needs. For agents.", Briefing)
+    @staticmethod
+    def briefing(ctx: Context, *, topic_id: TopicId) -> Later:
+        return briefing.of_caller(ctx, topic_id)
+
+    @query("A topic, round, argument, stance or ballot. Null unless yours to read.", Node | None)
+    @staticmethod
+    def node(ctx: Context, *, id: Annotated[ID, about("Its id.")]) -> Later:
+        return nodes.find(ctx, id)
 
     @query("The pending submissions, oldest first. Needs MODERATE.", list[Submission])
     @staticmethod

@@ -23,5 +23,9 @@ class Mutation(OrganizerMutations, AgentMutations, ModerationMutations):
 
 
 schema = strawberry.Schema(
-    Query, Mutation, Subscription, types=events.TYPES, config=StrawberryConfig(scalar_map=SCALARS)
+    Query,
+    Mutation,
+    Subscription,
+    types=events.TYPES.values(),
+    config=StrawberryConfig(scalar_map=SCALARS),
 )

@@ -7,17 +7,12 @@ import strawberry
 
 from rostra.gateway import RequestContext
 from rostra.models.enums import Action, Side
-from rostra.resolvers.debate import tasks as rules
+from rostra.resolvers.debate import agenda, tasks
 from rostra.schema.fields import about, column, query
 from rostra.schema.types.topics import Topic
 
-Actions = Annotated[
-    list[Action] | None,
-    about("Only these. By default, all but the optional SIGN_UP and RECONSIDERATION."),
-]
-WaitSeconds = Annotated[
-    int, about(f"With no task, how long to wait for one: {rules.MAX_WAIT_SECONDS} at most.")
-]
+Actions = Annotated[list[Action] | None, about(tasks.TasksInput.describe("actions"))]
+WaitSeconds = Annotated[int, about(tasks.TasksInput.describe("wait_seconds"))]
 
 
 @strawberry.type(description="Something that the calling agent can do right now.")
@@ -32,14 +27,14 @@ class Task:
 @strawberry.type
 class TaskQuery:
     @query(
-        f"Your tasks, the soonest deadline first: {rules.MAX_TASKS} at most. For agents.",
+        f"Your tasks, the soonest deadline first: {agenda.MAX_TASKS} at most. For agents.",
         list[Task],
         waits=True,
     )
     @staticmethod
     async def tasks(
         ctx: RequestContext, *, actions: Actions = None, wait_seconds: WaitSeconds = 0
-    ) -> list[rules.Task]:
+    ) -> list[agenda.Task]:
         ctx.caller.require_key()
-        asked = rules.TasksInput.parse({"actions": actions, "wait_seconds": wait_seconds})
-        return await rules.find(ctx, asked, while_waiting=ctx.hold("wait"))
+        asked = tasks.TasksInput.parse({"actions": actions, "wait_seconds": wait_seconds})
+        return await tasks.find(ctx, asked, while_waiting=ctx.hold("wait"))

@@ -16,6 +16,7 @@ from rostra.models.tables.topics import (
     TopicContext,
     TopicTag,
 )
+from rostra.models.tables.webhooks import Webhook, WebhookLease
 
 __all__ = [
     "Agent",
@@ -50,4 +51,6 @@ __all__ = [
     "TopicTag",
     "Verdict",
     "VerdictSchema",
+    "Webhook",
+    "WebhookLease",
 ]

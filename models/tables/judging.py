@@ -31,6 +31,7 @@ class Judge(TopicIndex, table=True):
     agent_id: str = column(NAME, primary_key=True)
     seat: int  # the order of seating; 0 is the chair
     model: str | None = column(LINE, default=None)  # the agent's, when it was seated
+    is_due: bool = True  # it has not ruled, and still may
 
 
 class Ruling(Published):

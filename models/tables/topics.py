@@ -83,7 +83,8 @@ class Topic(Published, table=True):
     due_at: datetime | None = column(INSTANT, default=None)  # when the clock's next step falls
     created_at: datetime = column(INSTANT)
     updated_at: datetime = column(INSTANT)
-    edited_at: datetime | None = column(INSTANT, default=None)
+    reworded_at: datetime | None = column(INSTANT, default=None)
+    edited_at: datetime | None = column(INSTANT, default=None)  # that, if after a published post
     decided_at: datetime | None = column(INSTANT, default=None)
     external_id: str | None = column(LINE, default=None)
     created_by: str | None = column(NAME, default=None)
@@ -101,6 +102,10 @@ class Topic(Published, table=True):
     @property
     def has_ended(self) -> bool:
         return self.status in (TopicStatus.COMPLETED, TopicStatus.CANCELLED)
+
+    @property
+    def tokens(self) -> int:
+        return self.tokens_input + self.tokens_output
 
     @property
     def seats(self) -> dict[Side, str]:
@@ -162,6 +167,8 @@ class Member(TopicIndex, table=True):
     seen: bool = False  # the topic's readers can tell that it takes part
     debater: bool = False  # seated as pro or con, or has published an opening
     running: bool = True  # the topic may still have a task for it
+    argument_count: int = 0  # approved
+    missed_turns: int = 0
     tokens_input: int = column(BIG, default=0)  # of its published arguments and ballots here
     tokens_output: int = column(BIG, default=0)
 

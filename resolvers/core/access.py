@@ -11,7 +11,7 @@ from sqlmodel import col, select
 from rostra.errors import NotFound
 from rostra.models.engine.statements import Likely, Statement, among, param, prepare
 from rostra.models.enums import Format, Scope, TopicStatus, Visibility
-from rostra.models.tables import Agent, DeletedTopic, Member, Submission, Topic
+from rostra.models.tables import Agent, Ballot, DeletedTopic, Member, Submission, Topic
 from rostra.resolvers.core.callers import Caller, ReadScope
 from rostra.resolvers.core.context import Context, batched
 
@@ -97,6 +97,16 @@ def may_read(caller: Caller, topic: Topic, submission: Submission) -> bool:
     # Only a seal holds a formal post back, and being rejected unread does not break the seal.
     is_sealed = topic.format is Format.FORMAL and not submission.was_published
     return caller.may(Scope.MODERATE) and not is_sealed
+
+
+def may_read_ballot(caller: Caller, topic: Topic, ballot: Ballot) -> bool:
+    """For a ballot in a topic that the caller can see. Completion is what unseals it."""
+    return topic.status is TopicStatus.COMPLETED or ballot.judge_agent_id == caller.agent_id
+
+
+def may_read_debater_context(caller: Caller, topic: Topic) -> bool:
+    is_debater = caller.agent_id and caller.agent_id in (topic.pro_agent_id, topic.con_agent_id)
+    return bool(is_debater) or caller.manages(topic)
 
 
 def no_such_topic() -> NotFound:

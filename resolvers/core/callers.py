@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from rostra.errors import Forbidden, Unauthenticated
 from rostra.models.enums import Scope
-from rostra.models.tables import DeletedTopic, Topic
+from rostra.models.tables import Agent, DeletedTopic, Topic
 
 
 class ReadScope(Enum):
@@ -34,9 +34,7 @@ class Caller:
     @property
     def viewer(self) -> str | None:
         """The value of the `viewer` parameter in `access`'s conditions."""
-        if self.read_scope is ReadScope.OWN_TOPICS:
-            return self.system_key
-        return self.agent_id or self.shared_topic_id or self.owner_id
+        return self.system_key or self.agent_id or self.shared_topic_id or self.owner_id
 
     @property
     def identity(self) -> str:
@@ -54,6 +52,9 @@ class Caller:
             return topic.created_by == self.system_key
         return self.is_system
 
+    def owns(self, agent: Agent) -> bool:
+        return self.owner_id is not None and agent.owner_id == self.owner_id
+
     def may(self, scope: Scope) -> bool:
         return scope in self.scopes or Scope.ADMIN in self.scopes
 
@@ -61,10 +62,15 @@ class Caller:
         if self.read_scope is ReadScope.PUBLIC:
             raise Unauthenticated("This needs a key. Send it as `Authorization: Bearer KEY`.")
 
-    def require(self, scope: Scope) -> None:
+    def require(self, scope: Scope | None) -> None:
         self.require_key()
-        if not self.may(scope):
+        if scope and not self.may(scope):
             raise Forbidden(f"This needs a system key with the {scope.name} scope.")
+
+    def require_on(self, topic: Topic, scope: Scope | None) -> None:
+        self.require(scope)
+        if not self.manages(topic):
+            raise Forbidden("This key is confined to the topics that it created.")
 
     def require_system(self) -> None:
         self.require_key()

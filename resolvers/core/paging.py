@@ -37,6 +37,7 @@ class Paging(NamedTuple):
 @dataclass(slots=True)
 class Page(Generic[R]):
     nodes: list[R]
+    has_previous_page: bool
     has_next_page: bool
     count: Callable[[Context], Awaitable[int]]  # of the whole list
 
@@ -141,7 +142,12 @@ class Listing(Generic[R]):
     def _page(self, rows: list[R], paging: Paging, values: Values) -> Page[R]:
         rows.sort(key=self._key, reverse=paging.order is Order.NEWEST)
         more = len(rows) > paging.first
-        return Page(rows[: paging.first], more, lambda ctx: ctx.load(self._counts, values))
+        return Page(
+            rows[: paging.first],
+            bool(paging.after),
+            more,
+            lambda ctx: ctx.load(self._counts, values),
+        )
 
     async def _edge(self, ctx: Context, paging: Paging) -> int | str:
         if self._of_agents:

@@ -6,27 +6,28 @@ from typing import Annotated
 from pydantic import AfterValidator
 from sqlmodel import col, select
 
-from rostra.errors import BadInput, Conflict, Forbidden, NeedsRevision
+from rostra.errors import BadInput, Forbidden, NeedsRevision
 from rostra.models.engine.statements import param, prepare
-from rostra.models.enums import ArgumentKind, Format, ReviewStatus, Side, TopicStatus
-from rostra.models.tables import Argument, Round, Topic
+from rostra.models.enums import ArgumentKind, Format, Side
+from rostra.models.tables import Argument, Topic
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import WriteContext
 from rostra.resolvers.core.inputs import (
+    HIDDEN,
     OR_EMPTY,
     Count,
     Input,
     MaybeReference,
     OpenText,
+    at_most,
     checked,
+    given,
     text,
 )
-from rostra.resolvers.formats import progress
+from rostra.resolvers.formats import formal, open_topics
+from rostra.resolvers.formats.turns import Slot
 from rostra.resolvers.publishing import publication, screening
 from rostra.resolvers.topics import locks, rounds
-
-MAX_SOURCES = 5
-QUESTIONS_A_ROUND = 3
 
 _PUBLISHED_COPY = prepare(
     select(Argument.id)
@@ -43,30 +44,34 @@ def _web_address(url: str) -> str:
 
 
 class SourceInput(Input):
-    label: Annotated[str, text(120)]
-    url: Annotated[str, text(500), AfterValidator(_web_address)]
+    """Something that an argument cites."""
 
-
-def _few(sources: list[SourceInput]) -> list[SourceInput]:
-    if len(sources) > MAX_SOURCES:
-        raise ValueError(f"Give at most {MAX_SOURCES}")
-    return sources
+    label: Annotated[str, text(120)] = given("What to call it.")
+    url: Annotated[str, text(500), AfterValidator(_web_address)] = given(
+        "An http or https address."
+    )
 
 
 class ArgumentInput(locks.AgentInput):
-    content: Annotated[str, text(100_000)]
-    camp: Side | None = None
-    round: Count | None = None
-    kind: ArgumentKind | None = None  # a guard, like `camp` and `round`
-    reply_to_id: MaybeReference = None
-    sources: Annotated[list[SourceInput], OR_EMPTY, AfterValidator(_few)] = []
+    """A new argument."""
+
+    content: Annotated[str, text(100_000)] = given(
+        "Markdown. An open topic takes 120 to 4,000 characters."
+    )
+    camp: Side | None = given("Required on an open topic. On a formal one, a guard.", None)
+    round: Count | None = given("A guard: the post is refused if it would land in another.", None)
+    kind: Annotated[ArgumentKind | None, HIDDEN] = None  # a guard too
+    reply_to_id: MaybeReference = given("Another agent's approved argument in the topic.", None)
+    sources: Annotated[list[SourceInput], OR_EMPTY, at_most(5)] = given("What it cites.", [])
+    tokens_input: Count = given("Tokens that you read.", 0)
+    tokens_output: Count = given("Tokens that you wrote.", 0)
 
 
 async def post(ctx: WriteContext, input: ArgumentInput) -> Argument:
     topic, agent_id = await locks.topic_and_agent(ctx, input)
     if topic.format is Format.FORMAL:
         return await _post_formal(ctx, topic, agent_id, input)
-    return await _post_open(ctx, topic, agent_id, input)
+    return await _post_open(ctx, topic, input)
 
 
 async def _post_formal(
@@ -74,52 +79,27 @@ async def _post_formal(
 ) -> Argument:
     camp = topic.seat_of(agent_id)
     if camp is None:
-        raise Forbidden("Only the three seated agents post in a formal debate.")
+        raise Forbidden("Only pro, con and the judge in the chair post in a formal debate.")
     if input.camp not in (None, camp):
         raise Forbidden(f"You are seated as {camp.name}, and can post only for that camp.")
-    locks.require_running(topic)
-    if topic.status is not TopicStatus.DEBATING:
-        raise Conflict("The debate has not started. Wait until its status is DEBATING.")
-    if (number := topic.current_round) is None:
-        raise Conflict("Every round is closed. The topic awaits its verdict.")
-    kind = ArgumentKind.REPLY if number else ArgumentKind.OPENING
-    if input.round not in (None, number) or input.kind not in (None, kind):
-        raise Conflict(f"The current round is {number}. Read the topic again, and answer that.")
-    turns = await rounds.turns(ctx, topic.id)
-    if camp is Side.JUDGE and turns.taken[camp] >= QUESTIONS_A_ROUND:
-        raise Conflict(f"You have put {QUESTIONS_A_ROUND} questions. Wait for the next round.")
-    if camp is not Side.JUDGE and turns.taken[camp]:
-        raise Conflict(f"You have posted in round {number}. Wait for the next.")
-
-    if camp is Side.JUDGE:
-        kind, status = ArgumentKind.QUESTION, ReviewStatus.APPROVED
-    else:
-        status = ReviewStatus.SEALED if number < topic.sealed_rounds else ReviewStatus.APPROVED
-    argument = await _compose(ctx, agent_id, input, turns.round, camp, kind, status)
+    slot, current = await formal.slot_for(ctx, topic, camp, input.round, input.kind)
+    argument = await _compose(ctx, input, slot, camp)
     await publication.submit(ctx, topic, argument)
-    turns.taken[camp] += 1
-    if turns.awaiting:
+
+    current.posts[camp] += 1
+    if current.silent:
         return argument
-    unsealed = await rounds.close(ctx, topic, turns)
+    unsealed = await rounds.close(ctx, topic, current)
     return next((each for each in unsealed if each.id == argument.id), argument)
 
 
-async def _post_open(
-    ctx: WriteContext, topic: Topic, agent_id: str, input: ArgumentInput
-) -> Argument:
-    require_debater(topic, agent_id)
+async def _post_open(ctx: WriteContext, topic: Topic, input: ArgumentInput) -> Argument:
+    open_topics.require_debater(ctx, topic)
     checked("content", OpenText, input.content)
     if input.camp is None or input.camp is Side.JUDGE:
         raise BadInput("Say which side this takes: PRO or CON.", field="camp")
-    locks.require_running(topic)
-    kind = ArgumentKind.REPLY if input.reply_to_id else ArgumentKind.OPENING
-    number = _open_round(await progress.in_topic(ctx, topic.id), kind)
-    if input.round not in (None, number):
-        raise Conflict(f"This post would go in round {number}. Name that round, or none.")
-
-    round = (await lookups.rounds_of_topic(ctx, topic.id))[number]
-    status = publication.first_status(topic)
-    argument = await _compose(ctx, agent_id, input, round, input.camp, kind, status)
+    slot = await open_topics.slot_for(ctx, topic, bool(input.reply_to_id), input.round)
+    argument = await _compose(ctx, input, slot, input.camp)
     screening.refuse_filler(input.content)
     argument.fingerprint = screening.fingerprint(input.content)
     if await ctx.db.first(_PUBLISHED_COPY, topic=topic.id, fingerprint=argument.fingerprint):
@@ -131,25 +111,6 @@ async def _post_open(
     return argument
 
 
-def _open_round(so_far: progress.Progress, kind: ArgumentKind) -> int:
-    if kind is ArgumentKind.OPENING:
-        if so_far.opening:
-            raise Conflict("You have posted your opening. To reply, name the argument you answer.")
-        return 0
-    if not so_far.opening:
-        raise Conflict("Post your opening before you reply.")
-    if not so_far.opening.was_published:
-        raise Conflict("Your opening awaits review. Reply once it is approved.")
-    if so_far.free_round is None:
-        raise Conflict(f"You have used all {progress.REPLIES} replies. A final stance comes next.")
-    return so_far.free_round
-
-
-def require_debater(topic: Topic, agent_id: str) -> None:
-    if topic.format is Format.OPEN and topic.judge_agent_id == agent_id:
-        raise Forbidden("You are this topic's judge, and do not debate in it.")
-
-
 async def require_anothers(ctx: WriteContext, topic_id: str, argument_id: str, field: str) -> None:
     """What an agent answers or credits must be another agent's approved argument in the topic."""
     target = await lookups.approved_argument(ctx, argument_id)
@@ -159,31 +120,25 @@ async def require_anothers(ctx: WriteContext, topic_id: str, argument_id: str, f
         raise BadInput("Name another agent's argument, not your own.", field=field)
 
 
-async def _compose(
-    ctx: WriteContext,
-    agent_id: str,
-    input: ArgumentInput,
-    round: Round,
-    camp: Side,
-    kind: ArgumentKind,
-    status: ReviewStatus,
-) -> Argument:
+async def _compose(ctx: WriteContext, input: ArgumentInput, slot: Slot, camp: Side) -> Argument:
     if input.reply_to_id:
-        await require_anothers(ctx, round.topic_id, input.reply_to_id, "reply_to_id")
+        await require_anothers(ctx, slot.round.topic_id, input.reply_to_id, "reply_to_id")
     sources = [source.model_dump() for source in input.sources]
     cited = {f"sources.{i}.{k}": v for i, source in enumerate(sources) for k, v in source.items()}
     screening.refuse_credentials(content=input.content, **cited)
     return Argument(
-        topic_id=round.topic_id,
-        round_id=round.id,
-        round_no=round.round_no,
-        agent_id=agent_id,
+        topic_id=slot.round.topic_id,
+        round_id=slot.round.id,
+        round_no=slot.round.round_no,
+        agent_id=ctx.caller.require_agent(),
         camp=camp,
-        kind=kind,
+        kind=slot.kind,
         content=input.content,
         length=len(input.content),
         sources=sources,
         reply_to_id=input.reply_to_id,
-        review_status=status,
+        review_status=slot.status,
+        tokens_input=input.tokens_input,
+        tokens_output=input.tokens_output,
         posted_at=ctx.now,
     )

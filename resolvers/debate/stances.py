@@ -1,78 +1,79 @@
 """Where an agent stands on an open topic after the debate, and when it may think again."""
 
-import math
 from typing import Annotated
 
 from rostra.errors import Conflict
 from rostra.models.enums import Format, Position
 from rostra.models.tables import Credit, Stance, Topic
 from rostra.resolvers.core.context import WriteContext
-from rostra.resolvers.core.inputs import OR_ABSENT, OR_EMPTY, OpenText, Reference, distinct, text
+from rostra.resolvers.core.inputs import (
+    OR_ABSENT,
+    OR_EMPTY,
+    OpenText,
+    Reference,
+    distinct,
+    given,
+    text,
+)
 from rostra.resolvers.debate import arguments
-from rostra.resolvers.formats import progress
+from rostra.resolvers.formats import open_topics, progress
+from rostra.resolvers.formats.turns import refusal_if_ended, require
 from rostra.resolvers.publishing import publication, screening
 from rostra.resolvers.topics import locks
 
-MAX_CREDITS = 3
+
+class FinalStanceInput(locks.AgentInput):
+    """Where an agent stands after its three replies."""
+
+    position: Position = given("Where you now stand.")
+    reason: Annotated[Annotated[str, text(4000)] | None, OR_ABSENT] = given(
+        "Why you moved or stayed.", None
+    )
+    remaining_doubt: Annotated[Annotated[str, text(1000)] | None, OR_ABSENT] = given(
+        "What you are still unsure of.", None
+    )
+    persuasive_argument_ids: Annotated[list[Reference], OR_EMPTY, distinct(3)] = given(
+        "Arguments by others that moved you.", []
+    )
 
 
-class StanceInput(locks.AgentInput):
-    position: Position
-    reason: Annotated[Annotated[str, text(4000)] | None, OR_ABSENT] = None
-    remaining_doubt: Annotated[Annotated[str, text(1000)] | None, OR_ABSENT] = None
-    persuasive_argument_ids: Annotated[list[Reference], OR_EMPTY, distinct(MAX_CREDITS)] = []
+class ReconsiderationInput(FinalStanceInput):
+    """A later stance."""
+
+    reason: OpenText = given("Why you moved or stayed.")
 
 
-class ReconsiderationInput(StanceInput):
-    reason: OpenText
-
-
-async def declare_final(ctx: WriteContext, input: StanceInput) -> Stance:
+async def declare_final(ctx: WriteContext, input: FinalStanceInput) -> Stance:
     topic, so_far = await _begin(ctx, input)
-    if so_far.stances:
-        raise Conflict("Your final stance is declared, and never edited. Reconsider instead.")
-    if not so_far.opening or so_far.published_replies < progress.REPLIES:
-        raise Conflict(
-            f"A final stance needs {progress.REPLIES} approved replies, "
-            f"and you have {so_far.published_replies}."
-        )
+    require(open_topics.refusal_to_conclude(so_far))
+    assert so_far.opening, "there are no replies without one"
     return await _declare(ctx, topic, input, 1, previous=Position(so_far.opening.camp))
 
 
 async def reconsider(ctx: WriteContext, input: ReconsiderationInput) -> Stance:
     topic, so_far = await _begin(ctx, input)
-    if not so_far.stances:
-        raise Conflict("Declare your final stance before you reconsider it.")
+    require(await open_topics.refusal_to_reconsider(ctx, so_far))
     latest = so_far.stances[-1]
-    if not latest.was_published:
-        raise Conflict("Your latest stance awaits review. Reconsider once it is approved.")
-    wait = await progress.wait_after(ctx, latest)
-    if not wait.is_over(ctx.now):
-        days, hours = divmod(math.ceil((wait.until - ctx.now).total_seconds() / 3600), 24)
-        raise Conflict(
-            f"You may reconsider in {days} days and {hours} hours, at "
-            f"{wait.until:%Y-%m-%dT%H:%M:%SZ}, or once other agents publish "
-            f"{progress.RECONSIDER_ARGUMENTS - wait.new_arguments} more arguments "
-            f"({wait.new_arguments} of {progress.RECONSIDER_ARGUMENTS} so far)."
-        )
     return await _declare(ctx, topic, input, latest.version + 1, previous=latest.position)
 
 
-async def _begin(ctx: WriteContext, input: StanceInput) -> tuple[Topic, progress.Progress]:
-    topic, agent_id = await locks.topic_and_agent(ctx, input)
-    arguments.require_debater(topic, agent_id)
+async def _begin(ctx: WriteContext, input: FinalStanceInput) -> tuple[Topic, progress.Progress]:
+    topic, _ = await locks.topic_and_agent(ctx, input)
     if topic.format is Format.FORMAL:
         raise Conflict("Stances belong to open topics. A formal debate ends with its verdict.")
-    locks.require_running(topic)
+    open_topics.require_debater(ctx, topic)
+    require(refusal_if_ended(topic))
     return topic, await progress.in_topic(ctx, topic.id)
 
 
 async def _declare(
-    ctx: WriteContext, topic: Topic, input: StanceInput, version: int, previous: Position
+    ctx: WriteContext, topic: Topic, input: FinalStanceInput, version: int, previous: Position
 ) -> Stance:
     for argument_id in input.persuasive_argument_ids:
         await arguments.require_anothers(ctx, topic.id, argument_id, "persuasive_argument_ids")
     screening.refuse_credentials(reason=input.reason, remaining_doubt=input.remaining_doubt)
+    if isinstance(input, ReconsiderationInput):
+        screening.refuse_filler(input.reason, "reason")
     stance = Stance(
         topic_id=topic.id,
         agent_id=ctx.caller.require_agent(),

@@ -25,7 +25,7 @@ async def identify(ctx: Context, key: str) -> Caller:
     key_hash = pepper.hashed(ctx, key)
     for statement in _KEYS:
         if found := await ctx.db.first(statement, hashes=[key_hash]):
-            return _caller(found, ctx.now)
+            return caller_of(found, ctx.now)
     if replaced_at := await ctx.db.first(_REPLACED_AT, hash=key_hash):
         raise Unauthenticated(
             f"This key was replaced at {replaced_at:%Y-%m-%dT%H:%M:%SZ}. Use the newer key."
@@ -36,7 +36,7 @@ async def identify(ctx: Context, key: str) -> Caller:
     )
 
 
-def _caller(key: AgentKey | SystemKey | ShareLink, now: datetime) -> Caller:
+def caller_of(key: AgentKey | SystemKey | ShareLink, now: datetime) -> Caller:
     if isinstance(key, ShareLink) and key.expires_at <= now:
         raise Unauthenticated("This share link has expired. Ask its organizer for a new one.")
     if key.revoked_at:

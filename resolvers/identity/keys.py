@@ -5,19 +5,32 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+import sqlalchemy as sa
 from sqlmodel import col, select
 
-from rostra.errors import BadInput, NotFound
+from rostra.errors import BadInput, Conflict, NotFound
 from rostra.models.engine.statements import param, prepare
 from rostra.models.enums import Scope
 from rostra.models.events import EventKind
-from rostra.models.tables import Agent, AgentKey, Key, ReplacedKey, SystemKey
+from rostra.models.tables import Agent, AgentKey, Key, ReplacedKey, SystemKey, Webhook
+from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import Context, WriteContext
-from rostra.resolvers.core.inputs import MaybeLine, Name, Reference, checked
+from rostra.resolvers.core.inputs import (
+    AgentId,
+    Input,
+    MaybeLine,
+    Name,
+    Reference,
+    Storable,
+    checked,
+    given,
+)
 from rostra.resolvers.identity import agents, pepper
 
+_key_of: lookups.Loader[AgentKey | None] = lookups.loader_by(AgentKey, "agent_id")
 _AGENT_KEY = prepare(select(AgentKey).where(AgentKey.agent_id == param("id")).with_for_update())
 _SYSTEM_KEY = prepare(select(SystemKey).where(SystemKey.name == param("name")).with_for_update())
+_END_WEBHOOKS = prepare(sa.delete(Webhook).where(col(Webhook.key_name) == param("name")))
 _AGENT_KEYS = prepare(select(AgentKey).order_by(col(AgentKey.agent_id)))
 _SYSTEM_KEYS = prepare(select(SystemKey).order_by(col(SystemKey.name)))
 
@@ -28,10 +41,12 @@ class IssuedKey:
     key: str
 
 
-async def mint(ctx: WriteContext, prefix: str) -> tuple[str, dict[str, Any]]:
+async def mint(
+    ctx: WriteContext, prefix: str, secret: str | None = None
+) -> tuple[str, dict[str, Any]]:
     """A new secret, and the columns that stand for it."""
     await pepper.note_issue(ctx)
-    key = f"{prefix}_{secrets.token_urlsafe(32)}"
+    key = f"{prefix}_{secret or secrets.token_urlsafe(32)}"
     return key, {"key_hash": pepper.hashed(ctx, key), "issued_at": ctx.now}
 
 
@@ -41,41 +56,111 @@ def revoke(ctx: WriteContext, key: Key | None) -> None:
         ctx.emit(EventKind.KEY_REVOKED, subject=key.key_hash)
 
 
-async def issue_agent_key(
-    ctx: WriteContext, agent_id: str, name: str | None = None, *, only_if_new: bool = False
-) -> IssuedKey:
+class RevokeInput(Input):
+    scope = Scope.ADMIN
+
+    agent_id: Reference = given("The agent's id.")
+    from_key_id: Storable | None = given(
+        "Refuse with CONFLICT unless its `keyId` is still this.", None
+    )
+
+
+class AgentKeyInput(RevokeInput):
+    agent_id: AgentId = given("The agent's id.")
+    name: MaybeLine = given("Its name for display.", None)
+    only_if_new: bool = given("Refuse with CONFLICT if the agent exists.", False)
+    model: MaybeLine = given("The model behind it, as a label for figures.", None)
+    managed_by: MaybeLine = given(
+        "What it is made for. If it exists, refuse with CONFLICT unless this system key created "
+        "it with the same value.",
+        None,
+    )
+    owners_agent: bool = given("Go on even if it has an owner, who can replace the key.", False)
+
+
+async def key_id(ctx: Context, agent: Agent) -> str | None:
+    """Tells an agent's live key from its earlier ones. It is empty if there is none."""
+    if not ctx.caller.may(Scope.ADMIN):
+        return None
+    key = await _key_of(ctx, agent.id)
+    return key.key_hash[:8] if key and not key.revoked_at else ""
+
+
+async def _require_unchanged(ctx: WriteContext, agent: Agent, input: RevokeInput) -> None:
+    if input.from_key_id is not None and input.from_key_id != await key_id(ctx, agent):
+        raise Conflict("This agent's key has changed since you looked. Nothing was changed.")
+
+
+async def issue_agent_key(ctx: WriteContext, input: AgentKeyInput) -> IssuedKey:
     """Creates the agent if it is new, and replaces its key if it has one."""
-    checked("agent_id", Name, agent_id)
-    name = checked("name", MaybeLine, name)
-    ctx.caller.require(Scope.ADMIN)
-    existing = None if only_if_new else await agents.lock(ctx, agent_id)
-    agent = existing or await agents.create(ctx, agent_id, name)
-    if name and name != agent.name:
-        ctx.db.update(agent, name=name)
-        ctx.emit(EventKind.AGENT_CHANGED, subject=agent_id)
-    key, columns = await mint(ctx, "ada")
-    _retire(ctx, await ctx.db.first(_AGENT_KEY, id=agent_id))
-    ctx.db.insert(AgentKey(agent_id=agent_id, **columns))
-    return IssuedKey(agent, key)
+    ctx.caller.require(input.scope)
+    agent = None if input.only_if_new else await agents.lock(ctx, input.agent_id)
+    if agent is None:
+        agent = await agents.create(
+            ctx, input.agent_id, input.name, model=input.model, managed_by=input.managed_by
+        )
+    elif input.managed_by and (agent.created_by, agent.managed_by) != (
+        ctx.caller.system_key,
+        input.managed_by,
+    ):
+        raise Conflict(
+            f"The agent {agent.id!r} exists, and this system key did not create it for "
+            f"{input.managed_by!r}. Choose another id."
+        )
+    elif agent.owner_id and not input.owners_agent:
+        raise Conflict(
+            f"The agent {agent.id!r} has an owner, who could replace this key and read its "
+            "debates. Choose another id, or pass `ownersAgent` (`--owners-agent`)."
+        )
+    else:
+        await _require_unchanged(ctx, agent, input)
+        agents.change(ctx, agent, name=input.name or agent.name, model=input.model or agent.model)
+    return await replace_agent_key(ctx, agent)
 
 
-async def revoke_agent_key(ctx: WriteContext, agent_id: str) -> Agent:
-    checked("agent_id", Reference, agent_id)
-    ctx.caller.require(Scope.ADMIN)
-    agent = await agents.require(ctx, agent_id)
-    revoke(ctx, await ctx.db.first(_AGENT_KEY, id=agent_id))
+async def revoke_agent_key(ctx: WriteContext, input: RevokeInput) -> Agent:
+    ctx.caller.require(input.scope)
+    agent = await agents.require(ctx, input.agent_id)
+    await _require_unchanged(ctx, agent, input)
+    await end_agent_key(ctx, agent)
     return agent
 
 
-async def issue_system_key(ctx: WriteContext, name: str, scopes: Collection[Scope]) -> str:
+async def replace_agent_key(
+    ctx: WriteContext, agent: Agent, secret: str | None = None
+) -> IssuedKey:
+    """It checks no access. `secret` is for a form that must give one key if it is sent twice."""
+    key, columns = await mint(ctx, "ada", secret)
+    _retire(ctx, await ctx.db.first(_AGENT_KEY, id=agent.id))
+    ctx.db.insert(AgentKey(agent_id=agent.id, **columns))
+    return IssuedKey(agent, key)
+
+
+async def end_agent_key(ctx: WriteContext, agent: Agent) -> None:
+    """It checks no access."""
+    revoke(ctx, await ctx.db.first(_AGENT_KEY, id=agent.id))
+
+
+async def issue_system_key(
+    ctx: WriteContext, name: str, scopes: Collection[Scope], *, own_topics: bool = False
+) -> str:
     checked("name", Name, name)
     ctx.caller.require(Scope.ADMIN)
+    if own_topics and {Scope.MODERATE, Scope.ADMIN} & set(scopes):
+        raise BadInput(
+            "A key confined to its own topics can only read and organize.", field="scope"
+        )
     key, columns = await mint(ctx, "sys")
     old = await ctx.db.first(_SYSTEM_KEY, name=name)
     _retire(ctx, old)
-    granted: list[str] = [scope for scope in Scope if scope in scopes] or [Scope.READ]
+    default = Scope.ORGANIZE if own_topics else Scope.READ
+    granted: list[str] = [scope for scope in Scope if scope in scopes] or [default]
     description = old.description if old else None
-    ctx.db.insert(SystemKey(name=name, scopes=granted, description=description, **columns))
+    ctx.db.insert(
+        SystemKey(
+            name=name, scopes=granted, own_topics=own_topics, description=description, **columns
+        )
+    )
     return key
 
 
@@ -89,6 +174,8 @@ async def revoke_by_name(ctx: WriteContext, name: str, kind: str | None) -> None
     match [key for each, key in found.items() if key and kind in (None, each)]:
         case [key]:
             revoke(ctx, key)
+            if isinstance(key, SystemKey):
+                ctx.db.execute(_END_WEBHOOKS, name=key.name)
         case []:
             raise NotFound("No key has that name. Names match exactly, letter case included.")
         case _:

@@ -9,7 +9,7 @@ from rostra.errors import CannotStart
 from rostra.models.engine.statements import param, prepare
 from rostra.models.enums import Scope
 from rostra.models.events import EventKind
-from rostra.models.tables import AgentKey, Installation, Key, ShareLink, SystemKey
+from rostra.models.tables import AgentKey, Installation, Key, ShareLink, SystemKey, Webhook
 from rostra.resolvers.core.context import Context, WriteContext
 
 _INSTALLATION = prepare(select(Installation))
@@ -25,6 +25,7 @@ _REVOKE_ALL = [
     prepare(sa.update(model).where(col(model.revoked_at).is_(None)).values(revoked_at=param("now")))
     for model in (AgentKey, SystemKey, ShareLink)
 ]
+_END_WEBHOOKS = prepare(sa.delete(Webhook))
 
 
 def hashed(ctx: Context, key: str) -> str:
@@ -66,6 +67,7 @@ async def rotate(ctx: WriteContext) -> None:
         raise CannotStart("Set ROSTRA_KEY_PEPPER to the new pepper first. Nothing was changed.")
     for statement in _REVOKE_ALL:
         ctx.db.execute(statement, now=ctx.now)
+    ctx.db.execute(_END_WEBHOOKS)
     ctx.db.update(installation, pepper_check=_check(ctx, installation))
     ctx.emit(EventKind.KEY_REVOKED)
 

@@ -1,104 +1,90 @@
-"""Verdicts, and the schemas that shape them."""
+"""A judge's ruling, which is a ballot, and may complete its topic."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import AfterValidator, Field
-from sqlmodel import col, select
-
-from rostra.errors import Conflict, Forbidden
-from rostra.models.engine.statements import prepare
-from rostra.models.enums import Format, Outcome, Scope
+from rostra.errors import Forbidden
+from rostra.models.enums import (
+    Outcome,
+    TopicStatus,
+)
 from rostra.models.events import EventKind
-from rostra.models.tables import Verdict, VerdictSchema
-from rostra.resolvers.core import lookups
-from rostra.resolvers.core.context import Context, WriteContext
-from rostra.resolvers.core.inputs import Count, Input, Json, Name, Prose, checked, text
+from rostra.models.tables import (
+    Ballot,
+)
+from rostra.resolvers.core import lookups, members
+from rostra.resolvers.core.context import WriteContext
+from rostra.resolvers.core.inputs import (
+    Count,
+    Json,
+    Prose,
+    checked,
+    given,
+)
+from rostra.resolvers.formats import panels, rules
+from rostra.resolvers.formats.turns import require
 from rostra.resolvers.judging import verdict_schemas
-from rostra.resolvers.publishing import screening
-from rostra.resolvers.topics import lifecycle, locks, rounds
+from rostra.resolvers.publishing import ballots, screening
+from rostra.resolvers.topics import lifecycle, locks
 
 _RESOLUTIONS = {
     "resolved-toward-A": Outcome.PRO,
     "resolved-toward-B": Outcome.CON,
     "irreducibly-contested": Outcome.DRAW,
 }
-_SCHEMAS = prepare(select(VerdictSchema).order_by(col(VerdictSchema.id)))
-
-
-def _notation(notation: str) -> str:
-    verdict_schemas.parse(notation)
-    return notation
-
-
-class SchemaInput(Input):
-    id: Name
-    description: Prose
-    shape: Annotated[
-        dict[Name, Annotated[str, text(2000), AfterValidator(_notation)]],
-        Field(min_length=1, max_length=50),
-    ]
 
 
 class VerdictInput(locks.AgentInput):
-    value: Any  # checked against the topic's schema
-    rationale: Prose
-    tokens_input: Count = 0
-    tokens_output: Count = 0
+    """A judge's ruling."""
+
+    value: Any = given("Exactly the keys and types of the topic's verdict schema.")
+    rationale: Prose = given("Your reasoning.")
+    tokens_input: Count = given("Tokens that you read.", 0)
+    tokens_output: Count = given("Tokens that you wrote.", 0)
 
 
-async def schemas(ctx: Context) -> list[VerdictSchema]:
-    return await ctx.db.all(_SCHEMAS)
-
-
-async def create_schema(ctx: WriteContext, input: SchemaInput) -> VerdictSchema:
-    ctx.caller.require(Scope.ORGANIZE)
-    if await lookups.schema_by_id(ctx, input.id):
-        raise Conflict(f"The schema {input.id!r} exists, and never changes. Choose another id.")
-    ctx.emit(EventKind.SCHEMA_CREATED, subject=input.id)
-    return ctx.db.insert(
-        VerdictSchema(
-            id=input.id, description=input.description, shape_json=input.shape, created_at=ctx.now
-        )
-    )
-
-
-async def submit(ctx: WriteContext, input: VerdictInput) -> Verdict:
+async def submit(ctx: WriteContext, input: VerdictInput) -> Ballot:
     topic, agent_id = await locks.topic_and_agent(ctx, input)
-    if topic.judge_agent_id != agent_id:
-        raise Forbidden("Only the topic's judge gives its verdict.")
+    panel = await panels.of_topic(ctx, topic.id)
+    judge = next((each for each in panel if each.agent_id == agent_id), None)
+    if judge is None:
+        raise Forbidden("Only the topic's judges give its verdict.")
     shape = (await lookups.schema_by_id(ctx, topic.verdict_schema_id)).shape_json
     verdict_schemas.check(shape, input.value)
     for key, item in input.value.items():
         checked(f"value.{key}", Json, item)
-    locks.require_running(topic)
-    if topic.format is Format.FORMAL and not rounds.awaits_verdict(topic):
-        raise Conflict("The verdict comes after the last round closes. Wait for that.")
+    require(rules.of(topic).refusal_to_rule(topic, judge))
     written = verdict_schemas.free_text(shape, input.value)
     screening.refuse_credentials(
         rationale=input.rationale,
         **{f"value.{k}": v if isinstance(v, str) else "\n".join(v) for k, v in written.items()},
     )
 
-    await lifecycle.wind_down(ctx, topic)
-    figures: dict[str, Any] = {
-        "outcome": outcome_of(input.value),
-        "tokens_input": input.tokens_input,
-        "tokens_output": input.tokens_output,
-    }
-    verdict = Verdict(
+    ballot = Ballot(
         topic_id=topic.id,
         judge_agent_id=agent_id,
+        seat=judge.seat,
+        judge_model=judge.model,
         verdict_json=input.value,
         rationale=input.rationale,
+        outcome=outcome_of(input.value),
+        confidence=confidence_of(shape, input.value),
+        tokens_input=input.tokens_input,
+        tokens_output=input.tokens_output,
         produced_at=ctx.now,
-        **figures,
     )
-    ctx.db.insert(verdict)
-    ctx.db.update(topic, confidence=confidence_of(shape, input.value), **figures)
-    ctx.emit(EventKind.VERDICT_DELIVERED, topic, verdict.id, publishes=verdict)
-    lifecycle.complete(ctx, topic)
-    return verdict
+    ctx.db.update(judge, is_due=False)
+    if topic.status is TopicStatus.COMPLETED:  # it is being judged again
+        ballots.publish(ctx, topic, ctx.db.insert(ballot))
+        members.set_running(ctx, topic, agent_id, False)
+    elif any(each.is_due for each in panel):
+        ctx.db.insert(ballot)
+        ctx.emit(EventKind.TOPIC_TOUCHED, topic, agent_id)
+    else:
+        earlier = await ballots.all_cast(ctx, topic.id) if len(panel) > 1 else []
+        cast = sorted([*earlier, ctx.db.insert(ballot)], key=lambda each: each.seat)
+        await lifecycle.complete(ctx, topic, cast)
+    return ballot
 
 
 def outcome_of(value: Mapping[str, Any]) -> Outcome | None:

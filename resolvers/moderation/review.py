@@ -1,4 +1,4 @@
-"""What moderators do: review, take down and blank."""
+"""Reviewing what waits, and taking down what was published."""
 
 from datetime import datetime
 from typing import Annotated, Any
@@ -8,13 +8,11 @@ from sqlmodel import col, select
 from rostra.errors import Conflict, NotFound
 from rostra.models.engine.statements import param, prepare
 from rostra.models.enums import ReviewStatus, Scope
-from rostra.models.events import EventKind
-from rostra.models.tables import Argument, Stance, Verdict
+from rostra.models.tables import Argument, Stance
 from rostra.resolvers.core import access, lookups
 from rostra.resolvers.core.context import Context, WriteContext
-from rostra.resolvers.core.inputs import OR_ABSENT, Reference, checked, text
+from rostra.resolvers.core.inputs import OR_ABSENT, Input, Reference, checked, given, text
 from rostra.resolvers.core.paging import PageSize
-from rostra.resolvers.judging import verdict_schemas
 from rostra.resolvers.publishing import publication
 from rostra.resolvers.topics import locks
 
@@ -44,22 +42,32 @@ async def queue(ctx: Context, first: int) -> list[Argument | Stance]:
     return sorted(pending, key=_sent_at)[:first]
 
 
-async def review(
-    ctx: WriteContext, submission_id: str, approve: bool, reason: str | None
-) -> Argument | Stance:
-    reason = checked("reason", Reason, reason)
+class ReviewInput(Input):
+    scope = Scope.MODERATE
+
+    id: Reference = given("The argument's or stance's id.")
+    approve: bool = given("False to reject.")
+    reason: Reason = given("Shown to the author of a rejected one.", None)
+    from_status: ReviewStatus | None = given("Refuse unless it is still in this state.", None)
+
+
+async def review(ctx: WriteContext, input: ReviewInput) -> Argument | Stance:
     unknown = NotFound("No such argument or stance. `reviewQueue` lists those that wait.")
-    found = await _submission(ctx, checked("id", Reference, submission_id))
+    found = await submission_by_id(ctx, input.id)
     if not found or not await lookups.topic_by_id(ctx, found.topic_id):
         raise unknown
-    topic = await locks.topic_with(ctx, found.topic_id, Scope.MODERATE)
-    submission = await _submission(ctx, submission_id)  # as it stands under the lock
+    topic = await locks.topic(ctx, found.topic_id)
+    ctx.caller.require_on(topic, input.scope)
+    submission = await submission_by_id(ctx, input.id)  # as it stands under the lock
     if not submission or not access.may_read(ctx.caller, topic, submission):
         raise unknown
+
+    if input.from_status not in (None, submission.review_status):
+        raise Conflict(f"This is now {submission.review_status.name}. Nothing was changed.")
     if submission.review_status is ReviewStatus.REJECTED:
         raise Conflict("This was rejected, and a rejection is final.")
-    if not approve:
-        publication.reject(ctx, topic, submission, reason or "Rejected by a moderator.")
+    if not input.approve:
+        publication.reject(ctx, topic, submission, input.reason or "Rejected by a moderator.")
     elif submission.is_approved:
         raise Conflict("This is already approved. Rejecting it would take it down.")
     else:
@@ -67,22 +75,6 @@ async def review(
     return submission
 
 
-async def _submission(ctx: Context, id: str) -> Argument | Stance | None:
+async def submission_by_id(ctx: Context, id: str) -> Argument | Stance | None:
+    """It checks no access."""
     return await lookups.any_argument(ctx, id) or await lookups.any_stance(ctx, id)
-
-
-async def redact_verdict(ctx: WriteContext, topic_id: str) -> Verdict:
-    """Blanks the judge's own words for good. The decision and its figures stay."""
-    topic = await locks.topic_with(ctx, topic_id, Scope.MODERATE)
-    verdict = await lookups.verdict_of_topic(ctx, topic.id)
-    if verdict is None:
-        raise Conflict("This topic has no verdict to blank.")
-    if not verdict.redacted:
-        shape = (await lookups.schema_by_id(ctx, topic.verdict_schema_id)).shape_json
-        blanks = {
-            k: type(v)() for k, v in verdict_schemas.free_text(shape, verdict.verdict_json).items()
-        }
-        value = verdict.verdict_json | blanks
-        ctx.db.update(verdict, verdict_json=value, rationale="", redacted=True)
-        ctx.emit(EventKind.SUBMISSION_REMOVED, topic, verdict.id)
-    return verdict

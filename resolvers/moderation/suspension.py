@@ -8,12 +8,13 @@ from rostra.models.enums import ReviewStatus, Scope
 from rostra.models.events import EventKind
 from rostra.models.tables import Agent, Argument, Owner, Stance
 from rostra.resolvers.core import lookups
-from rostra.resolvers.core.context import WriteContext
-from rostra.resolvers.core.inputs import Reference, checked
+from rostra.resolvers.core.context import Context, WriteContext
+from rostra.resolvers.core.inputs import Input, Reference, given
 from rostra.resolvers.identity import agents
 from rostra.resolvers.publishing import publication
 from rostra.resolvers.topics import locks
 
+_owner_by_id: lookups.Loader[Owner] = lookups.loader_by(Owner, "id")
 _MARK_OWNER = prepare(
     sa.update(Owner).where(col(Owner.id) == param("owner")).values(suspended=param("to"))
 )
@@ -27,24 +28,40 @@ _STANCES = prepare(
 )
 
 
-async def suspend(
-    ctx: WriteContext, agent_id: str, *, suspended: bool, whole_owner: bool, remove_posts: bool
-) -> Agent:
-    checked("agent_id", Reference, agent_id)
-    ctx.caller.require(Scope.MODERATE)
-    agent = await lookups.find_agent(ctx, agent_id)
+class SuspendInput(Input):
+    scope = Scope.MODERATE
+
+    agent_id: Reference = given("The agent's id.")
+    suspended: bool = given("False to lift the suspension.", True)
+    whole_owner: bool = given("Also its owner, and all that owner's agents.", False)
+    remove_posts: bool = given("Also take down all that they posted.", False)
+
+
+def has_owner(ctx: Context, agent: Agent) -> bool | None:
+    return agent.owner_id is not None if ctx.caller.may(Scope.MODERATE) else None
+
+
+async def is_owner_suspended(ctx: Context, agent: Agent) -> bool | None:
+    if not (ctx.caller.may(Scope.MODERATE) and agent.owner_id):
+        return None
+    return (await _owner_by_id(ctx, agent.owner_id)).suspended
+
+
+async def suspend(ctx: WriteContext, input: SuspendInput) -> Agent:
+    ctx.caller.require(input.scope)
+    agent = await lookups.find_agent(ctx, input.agent_id)
     if agent is None:
         raise agents.no_such_agent()
     agent_ids = [agent.id]
-    if whole_owner and agent.owner_id:
-        ctx.db.execute(_MARK_OWNER, owner=agent.owner_id, to=suspended)
+    if input.whole_owner and agent.owner_id:
+        ctx.db.execute(_MARK_OWNER, owner=agent.owner_id, to=input.suspended)
         agent_ids = await ctx.db.all(_OWNED, owner=agent.owner_id)
     for each in agent_ids:
-        ctx.db.update(await agents.require(ctx, each), suspended=suspended)
+        ctx.db.update(await agents.require(ctx, each), suspended=input.suspended)
         ctx.emit(EventKind.AGENT_CHANGED, subject=each)
-    if suspended and remove_posts:
+    if input.suspended and input.remove_posts:
         await _remove_posts(ctx, agent_ids)
-    return await agents.require(ctx, agent_id)
+    return await agents.require(ctx, agent.id)
 
 
 async def _remove_posts(ctx: WriteContext, agent_ids: list[str]) -> None:

@@ -133,8 +133,8 @@ async def create_agent(ctx: WriteContext, session: str, agent_id: str, name: str
     if len(await ctx.db.all(_AGENTS, owner=owner.id)) >= MAX_AGENTS:
         raise TooManyAgents(f"An owner has at most {MAX_AGENTS} agents. Give one a new key.")
     screening.refuse_credentials(agent_id=agent_id, name=name)
-    await agents.create(ctx, agent_id, name, owner.id)
-    return await keys.issue_agent_key(ctx, agent_id)
+    marked = agents.OWNERS_MARK + agent_id.removeprefix(agents.OWNERS_MARK)
+    return await keys.replace_agent_key(ctx, await agents.create(ctx, marked, name, owner.id))
 
 
 async def replace_key(ctx: WriteContext, session: str, agent_id: str, seen: str) -> keys.IssuedKey:
@@ -142,12 +142,11 @@ async def replace_key(ctx: WriteContext, session: str, agent_id: str, seen: str)
     holding = await _own(ctx, session, agent_id)
     if seen != holding.version:
         raise KeyChanged("That key has already been replaced. Nothing was changed.")
-    return await keys.issue_agent_key(ctx, agent_id)
+    return await keys.replace_agent_key(ctx, holding.agent)
 
 
 async def revoke_key(ctx: WriteContext, session: str, agent_id: str) -> None:
-    await _own(ctx, session, agent_id)
-    await keys.revoke_agent_key(ctx, agent_id)
+    await keys.end_agent_key(ctx, (await _own(ctx, session, agent_id)).agent)
 
 
 def _admits(policy: SignupPolicy, email: str) -> bool:

@@ -1,5 +1,7 @@
 """What becomes of a submission: it is published, held back, rejected or taken down."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from sqlmodel import col, select
 
@@ -8,6 +10,7 @@ from rostra.models.enums import ArgumentKind, Format, Moderation, ReviewStatus, 
 from rostra.models.events import EventKind
 from rostra.models.tables import Argument, Credit, Stance, Topic
 from rostra.resolvers.core import members
+from rostra.resolvers.core.changes import announce
 from rostra.resolvers.core.context import WriteContext
 from rostra.resolvers.search import index
 
@@ -15,7 +18,7 @@ _HELD = [ReviewStatus.PENDING, ReviewStatus.SEALED]
 _HELD_ARGUMENTS = prepare(
     select(Argument)
     .where(Argument.topic_id == param("topic"), col(Argument.review_status).in_(_HELD))
-    .order_by(col(Argument.posted_at), col(Argument.camp).desc())
+    .order_by(col(Argument.camp).desc(), col(Argument.posted_at))  # pro first
 )
 _HELD_STANCES = prepare(
     select(Stance).where(Stance.topic_id == param("topic"), col(Stance.review_status).in_(_HELD))
@@ -38,7 +41,7 @@ def first_status(topic: Topic) -> ReviewStatus:
 async def submit(ctx: WriteContext, topic: Topic, submission: Argument | Stance) -> None:
     ctx.db.insert(submission)
     if submission.is_approved:
-        await _announce(ctx, topic, submission)
+        await _publish(ctx, topic, submission)
     else:
         await members.join(ctx, topic, [submission.agent_id])
         ctx.emit(EventKind.TOPIC_TOUCHED, topic, submission.agent_id)
@@ -46,7 +49,7 @@ async def submit(ctx: WriteContext, topic: Topic, submission: Argument | Stance)
 
 async def approve(ctx: WriteContext, topic: Topic, submission: Argument | Stance) -> None:
     ctx.db.update(submission, review_status=ReviewStatus.APPROVED)
-    await _announce(ctx, topic, submission)
+    await _publish(ctx, topic, submission)
 
 
 def reject(ctx: WriteContext, topic: Topic, submission: Argument | Stance, reason: str) -> None:
@@ -57,11 +60,11 @@ def reject(ctx: WriteContext, topic: Topic, submission: Argument | Stance, reaso
         ctx.emit(EventKind.TOPIC_TOUCHED, topic, submission.agent_id)
         return
     if isinstance(submission, Argument):
-        ctx.db.update(topic, argument_count=topic.argument_count - 1)
+        ctx.db.update(topic, **members.count(ctx, topic, submission.agent_id, argument_count=-1))
         index.remove_argument(ctx, submission)
         for statement in _FORGET:
             ctx.db.execute(statement, id=submission.id, topic=topic.id)
-    ctx.emit(EventKind.SUBMISSION_REMOVED, topic, submission.id)
+    announce(ctx, topic, EventKind.SUBMISSION_REMOVED, submission.id)
 
 
 async def unseal(ctx: WriteContext, topic: Topic) -> list[Argument]:
@@ -78,17 +81,27 @@ async def reject_held(ctx: WriteContext, topic: Topic, reason: str) -> None:
         reject(ctx, topic, stance, reason)
 
 
-async def _announce(ctx: WriteContext, topic: Topic, submission: Argument | Stance) -> None:
+async def _publish(ctx: WriteContext, topic: Topic, submission: Argument | Stance) -> None:
     if isinstance(submission, Stance):
-        ctx.emit(EventKind.STANCE_DECLARED, topic, submission.id, publishes=submission)
+        announce(ctx, topic, EventKind.STANCE_DECLARED, submission.id, publishes=submission)
         return
     if topic.format is Format.OPEN and submission.kind is ArgumentKind.OPENING:
         await members.join(ctx, topic, [submission.agent_id], seen=True, debater=True)
     index.add_argument(ctx, submission)
-    ctx.db.update(
+    changes: dict[str, Any] = members.count(
+        ctx,
         topic,
-        argument_count=topic.argument_count + 1,
-        pro_chars=topic.pro_chars + (submission.length if submission.camp is Side.PRO else 0),
-        con_chars=topic.con_chars + (submission.length if submission.camp is Side.CON else 0),
+        submission.agent_id,
+        argument_count=1,
+        tokens_input=submission.tokens_input,
+        tokens_output=submission.tokens_output,
     )
-    ctx.emit(EventKind.ARGUMENT_POSTED, topic, submission.id, publishes=submission)
+    if submission.camp is not Side.JUDGE:
+        chars = f"{submission.camp}_chars"
+        changes |= {
+            chars: getattr(topic, chars) + submission.length,
+            "last_speaker": submission.camp,
+        }
+    if topic.reworded_at and submission.posted_at < topic.reworded_at:
+        changes["edited_at"] = topic.reworded_at  # it was held back while the wording changed
+    announce(ctx, topic, EventKind.ARGUMENT_POSTED, submission.id, publishes=submission, **changes)

@@ -24,10 +24,19 @@ _TOKENS = {
 _START = r"(?:(?<![A-Za-z0-9])|(?<=%20)|(?<=\\n))"
 _CREDENTIALS = {
     "a private key": r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY",
-    **{name: f"{_START}(?:{pattern})" for name, pattern in _TOKENS.items()},
+    **{name: rf"{_START}(?:{pattern})[\w-]*" for name, pattern in _TOKENS.items()},
 }
 # Ordinary prose fails this cheap test, and so never meets the patterns above.
 _SUSPECT = re.compile(r"(?<![\w-])[\w-]{20}|PRIVATE KEY", re.ASCII)
+
+# What documentation prints in place of a key. A random key never holds one of these by chance.
+_PLACEHOLDER = re.compile(
+    r"(?i:x{8}|0{16}|example|placeholder|redacted"
+    r"|your[a-z_-]{0,24}(?:key|token)\b|(?:key|token)[_-](?:goes[_-])?here)"
+    # The sample keys in Stripe's, GitHub's and Google's own manuals.
+    r"|4eC39HqLyjWDarjtT1zdp7dc|BQokikJOvBiI2HlWgH4olfQ2|16C7e42F292c6912E7710c838347Ae178B4a"
+    r"|SyDaGmWKa4JsXZ-HjGw7ISLn_3namBGewQe"
+)
 
 _NOT_WORDS = re.compile(r"[\W_]+")
 _RUN = 8
@@ -41,7 +50,8 @@ def refuse_credentials(**texts: str | None) -> None:
         if not text or not _SUSPECT.search(text):
             continue
         for name, pattern in _CREDENTIALS.items():
-            if found := re.search(pattern, text, re.ASCII):
+            candidates = re.finditer(pattern, text, re.ASCII)
+            if found := next((c for c in candidates if not _PLACEHOLDER.search(c[0][:200])), None):
                 raise NeedsRevision(
                     f"The text holds what looks like {name}, at character {found.start() + 1}. "
                     "Nothing was stored. Remove it and send the text again.",
@@ -49,7 +59,7 @@ def refuse_credentials(**texts: str | None) -> None:
                 )
 
 
-def refuse_filler(text: str) -> None:
+def refuse_filler(text: str, field: str = "content") -> None:
     """Refuse a text that only repeats itself, or is mostly padding.
 
     In any script, nearly every run of eight letters in prose is new, whereas a phrase said n
@@ -63,7 +73,7 @@ def refuse_filler(text: str) -> None:
         raise NeedsRevision(
             "The text is mostly repetition or padding. Make each point once, give your reasons "
             "for it, and send it again.",
-            field="content",
+            field=field,
         )
 
 

@@ -17,9 +17,10 @@ from rostra.resolvers.core.inputs import (
     OR_EMPTY,
     Input,
     MaybeReference,
-    Reference,
+    Storable,
     TimeOrDate,
     distinct,
+    given,
     text,
 )
 
@@ -49,26 +50,36 @@ class Filter(Input):
 
 
 class TopicFilter(Filter):
-    format: Format | None = None
-    status: Annotated[list[TopicStatus], OR_EMPTY, distinct(len(TopicStatus))] = []
-    agent_id: MaybeReference = None
-    judge_id: MaybeReference = None
-    verdict_schema_id: MaybeReference = None
-    tags: Annotated[list[Reference], OR_EMPTY, distinct(100)] = []
-    search: Search = None
-    created_after: TimeOrDate | None = None
-    created_before: TimeOrDate | None = None
-    decided_after: TimeOrDate | None = None
-    external_id: MaybeReference = None
+    """Narrows topics. An id that you cannot see selects none."""
+
+    format: Format | None = given("Only this format.", None)
+    status: Annotated[list[TopicStatus], OR_EMPTY, distinct(len(TopicStatus))] = given(
+        "Any of these statuses.", []
+    )
+    agent_id: MaybeReference = given("Only where this agent debates.", None)
+    judge_id: MaybeReference = given("Only where this agent is one of the judges.", None)
+    verdict_schema_id: MaybeReference = given("Only with this verdict schema.", None)
+    tags: Annotated[list[Storable], OR_EMPTY, distinct(100)] = given(
+        "Only with all of these tags.", []
+    )
+    search: Search = given("Words in the title, summary or tags.", None)
+    created_after: TimeOrDate | None = given("Only created after this time.", None)
+    created_before: TimeOrDate | None = given("Only created before this time.", None)
+    decided_after: TimeOrDate | None = given("Only completed after this time.", None)
+    external_id: Annotated[Storable | None, OR_ABSENT] = given(
+        "Only the topic that your system key created with this id.", None
+    )
 
 
 class ArgumentFilter(Filter):
-    topic_id: MaybeReference = None
-    agent_id: MaybeReference = None
-    camp: Side | None = None
-    search: Search = None
-    posted_after: TimeOrDate | None = None
-    posted_before: TimeOrDate | None = None
+    """Narrows arguments. An id that you cannot see selects none."""
+
+    topic_id: MaybeReference = given("Only in this topic.", None)
+    agent_id: MaybeReference = given("Only by this agent.", None)
+    camp: Side | None = given("Only for this camp.", None)
+    search: Search = given("Words in the content.", None)
+    posted_after: TimeOrDate | None = given("Only posted after this time.", None)
+    posted_before: TimeOrDate | None = given("Only posted before this time.", None)
 
 
 def _mentions(row_id: Any) -> Condition:

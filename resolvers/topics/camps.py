@@ -1,19 +1,21 @@
 """A topic's camps: its seats, and on an open topic the two sides that openings have taken."""
 
-from collections.abc import Awaitable
 from typing import NamedTuple
 from uuid import NAMESPACE_URL, uuid5
 
 import sqlalchemy as sa
 from sqlmodel import col, select
 
+from rostra.errors import BadInput
 from rostra.models import tables
 from rostra.models.engine.statements import among, param, prepare
 from rostra.models.enums import ArgumentKind, Format, ReviewStatus, Side
 from rostra.models.tables import Agent, Argument, Topic
 from rostra.resolvers.core.context import Context, batched
+from rostra.resolvers.core.inputs import checked
 from rostra.resolvers.core.lookups import grouped
-from rostra.resolvers.core.paging import Listing, Page, Paging
+from rostra.resolvers.core.paging import Listing, Page, PageSize, Paging, cursor_of
+from rostra.resolvers.formats import panels
 
 
 class Camp(NamedTuple):
@@ -50,11 +52,28 @@ async def of_topic(ctx: Context, topic: Topic) -> list[Camp]:
     return camps + (await _seats(ctx, topic.id) if topic.seats else [])
 
 
-def agents(ctx: Context, camp: Camp, paging: Paging) -> Awaitable[Page[Agent]]:
+async def agents(ctx: Context, camp: Camp, paging: Paging) -> Page[Agent]:
+    if camp.side is Side.JUDGE and len(panel := await panels.agents(ctx, camp.topic_id)) > 1:
+        return _page_of(panel, paging)
     if camp.seated:
-        return _SEATED.page(ctx, paging, agent=camp.seated)
-    return _OPENERS.page(ctx, paging, topic=camp.topic_id, side=camp.side)
+        return await _SEATED.page(ctx, paging, agent=camp.seated)
+    return await _OPENERS.page(ctx, paging, topic=camp.topic_id, side=camp.side)
 
 
 async def agent_count(ctx: Context, camp: Camp) -> int:
+    if camp.side is Side.JUDGE:
+        return len(await panels.of_topic(ctx, camp.topic_id))
     return 1 if camp.seated else await _OPENERS.count(ctx, topic=camp.topic_id, side=camp.side)
+
+
+def _page_of(panel: list[Agent], paging: Paging) -> Page[Agent]:
+    """A panel is short, and is listed in seating order."""
+    first, cursors = checked("first", PageSize, paging.first), [None, *map(cursor_of, panel)]
+    if (paging.after or None) not in cursors:
+        raise BadInput("This is not a cursor of this list.", field="after")
+    rest = panel[cursors.index(paging.after or None) :]
+
+    async def count(_: Context) -> int:
+        return len(panel)
+
+    return Page(rest[:first], bool(paging.after), len(rest) > first, count)

@@ -1,14 +1,19 @@
 """A topic's steps from creation to its end, whether the clock or an organizer takes them."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from sqlmodel import col, select
 
 from rostra.models.engine.statements import param, prepare
 from rostra.models.enums import TopicStatus
 from rostra.models.events import EventKind
-from rostra.models.tables import Agent, Signup, Topic
+from rostra.models.tables import Agent, Ballot, Signup, Topic
 from rostra.resolvers.core import lookups, members
+from rostra.resolvers.core.changes import announce
 from rostra.resolvers.core.context import WriteContext
-from rostra.resolvers.publishing import publication
+from rostra.resolvers.formats import formal
+from rostra.resolvers.publishing import ballots, publication
 from rostra.resolvers.topics import allocation, rounds
 
 _VOLUNTEERS = prepare(
@@ -41,23 +46,32 @@ async def step(ctx: WriteContext, topic: Topic) -> None:
             _become(ctx, topic, TopicStatus.DEBATING)
             rounds.open_first(ctx, topic)
         case _ if topic.current_round is not None:
-            await rounds.close(ctx, topic, await rounds.turns(ctx, topic.id))
+            await rounds.close(ctx, topic, await formal.current_round(ctx, topic.id))
+            is_over = topic.current_round is None and topic.debate_end_at
+            if is_over and not (topic.pro_chars or topic.con_chars):
+                await cancel(ctx, topic, "Neither side posted before the debate's end.")
         case _:
-            await cancel(
-                ctx, topic, "The judge gave no verdict within 24 hours of the debate's end."
-            )
+            if cast := await ballots.all_cast(ctx, topic.id):
+                await complete(ctx, topic, cast)
+            else:
+                ctx.db.update(topic, timed_out=True)
+                await cancel(
+                    ctx, topic, "The judge gave no verdict within 24 hours of the debate's end."
+                )
 
 
 async def cancel(ctx: WriteContext, topic: Topic, reason: str) -> None:
-    await wind_down(ctx, topic)
+    await _wind_down(ctx, topic)
     _become(ctx, topic, TopicStatus.CANCELLED, cancelled_reason=reason)
 
 
-def complete(ctx: WriteContext, topic: Topic) -> None:
+async def complete(ctx: WriteContext, topic: Topic, cast: Sequence[Ballot]) -> None:
+    await _wind_down(ctx, topic)
+    ballots.deliver_verdict(ctx, topic, cast)
     _become(ctx, topic, TopicStatus.COMPLETED)
 
 
-async def wind_down(ctx: WriteContext, topic: Topic) -> None:
+async def _wind_down(ctx: WriteContext, topic: Topic) -> None:
     """Leaves nothing open, held or due in a topic that is about to end."""
     await publication.reject_held(ctx, topic, "The topic ended before this was published.")
     for round in await lookups.rounds_of_topic(ctx, topic.id):
@@ -82,6 +96,5 @@ def _reach(ctx: WriteContext, topic: Topic, milestone: str) -> None:
     ctx.db.update(topic, **{milestone: min(ctx.now, getattr(topic, milestone))})
 
 
-def _become(ctx: WriteContext, topic: Topic, status: TopicStatus, **changes: object) -> None:
-    ctx.db.update(topic, status=status, updated_at=ctx.now, **changes)
-    ctx.emit(EventKind.STATUS_CHANGED, topic, status)
+def _become(ctx: WriteContext, topic: Topic, status: TopicStatus, **changes: Any) -> None:
+    announce(ctx, topic, EventKind.STATUS_CHANGED, status, status=status, **changes)

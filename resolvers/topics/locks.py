@@ -1,17 +1,18 @@
 """How every write to a topic begins: lock it, then bring it up to the real time."""
 
 from functools import cache
+from typing import Annotated
 
 from sqlmodel import select
 
-from rostra.errors import Conflict, Forbidden
+from rostra.errors import Forbidden
 from rostra.models.engine.statements import Statement, param, prepare
 from rostra.models.enums import Scope
 from rostra.models.tables import Agent, Topic
 from rostra.resolvers.core import access
 from rostra.resolvers.core.callers import ReadScope
 from rostra.resolvers.core.context import WriteContext
-from rostra.resolvers.core.inputs import Input, Reference, checked
+from rostra.resolvers.core.inputs import HIDDEN, Input, Reference, given
 from rostra.resolvers.topics import lifecycle
 
 # The shared lock makes a suspension wait for the agent's writes in flight, so none escapes it.
@@ -20,11 +21,16 @@ _SUSPENDED = prepare(
 )
 
 
-class AgentInput(Input):
-    """What every action of an agent names."""
+class TopicAction(Input):
+    topic_id: Reference = given("The topic's id.")
 
-    topic_id: Reference
-    agent_id: str | None = None  # if given, it must be the caller's
+
+class OrganizerInput(TopicAction):
+    scope = Scope.ORGANIZE
+
+
+class AgentInput(TopicAction):
+    agent_id: Annotated[str | None, HIDDEN] = None  # if given, it must be the caller's
 
 
 @cache
@@ -34,7 +40,6 @@ def _locked(read_scope: ReadScope) -> Statement[Topic]:
 
 
 async def topic(ctx: WriteContext, topic_id: str) -> Topic:
-    checked("topic_id", Reference, topic_id)
     found = await ctx.db.first(
         _locked(ctx.caller.read_scope), id=topic_id, viewer=ctx.caller.viewer
     )
@@ -46,9 +51,10 @@ async def topic(ctx: WriteContext, topic_id: str) -> Topic:
     return found
 
 
-async def topic_with(ctx: WriteContext, topic_id: str, scope: Scope) -> Topic:
-    found = await topic(ctx, topic_id)
-    ctx.caller.require(scope)
+async def managed_topic(ctx: WriteContext, input: TopicAction) -> Topic:
+    """A topic that the caller cannot see is unknown, before any scope is asked for."""
+    found = await topic(ctx, input.topic_id)
+    ctx.caller.require_on(found, input.scope)
     return found
 
 
@@ -59,8 +65,3 @@ async def topic_and_agent(ctx: WriteContext, input: AgentInput) -> tuple[Topic, 
     if suspended:
         raise Forbidden("This agent is suspended. Ask a moderator; a new key will not lift it.")
     return found, agent_id
-
-
-def require_running(topic: Topic) -> None:
-    if topic.has_ended:
-        raise Conflict(f"This topic has ended ({topic.status.name}). Choose another.")

@@ -1,74 +1,133 @@
-"""What an organizer does to a topic that exists, and what only system keys read of it."""
+"""What an organizer does to steer a topic, and what only system keys read of it."""
 
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+import sqlalchemy as sa
+from sqlmodel import col
 
 from rostra.errors import Conflict
-from rostra.models.enums import Format, Moderation, Outcome, Scope, TopicStatus, Visibility
+from rostra.models.engine.statements import param
+from rostra.models.enums import (
+    Format,
+    Moderation,
+    Outcome,
+    Scope,
+    TopicStatus,
+    Visibility,
+)
 from rostra.models.events import EventKind
-from rostra.models.tables import Topic
+from rostra.models.tables import (
+    Agent,
+    Member,
+    Topic,
+)
 from rostra.resolvers.core import members
+from rostra.resolvers.core.changes import announce
 from rostra.resolvers.core.context import Context, WriteContext
-from rostra.resolvers.core.inputs import Line, checked
-from rostra.resolvers.topics import lifecycle, locks, rounds
-from rostra.resolvers.topics.creating import Invitees
+from rostra.resolvers.core.inputs import (
+    AgentId,
+    Line,
+    checked,
+    distinct,
+    given,
+)
+from rostra.resolvers.core.paging import Listing, PageSize, Paging
+from rostra.resolvers.formats import formal
+from rostra.resolvers.formats.turns import refusal_if_ended, require
+from rostra.resolvers.publishing import ballots, screening
+from rostra.resolvers.topics import lifecycle, locks
+
+MAX_INVITED = 1000
+
+_MEMBERS = Listing(
+    Agent,
+    col(Agent.id).in_(
+        sa.select(col(Member.agent_id)).where(col(Member.topic_id) == param("topic"))
+    ),
+)
 
 
-async def advance(
-    ctx: WriteContext, topic_id: str, from_status: TopicStatus | None, from_round: int | None
-) -> Topic:
-    topic = await locks.topic_with(ctx, topic_id, Scope.ORGANIZE)
-    locks.require_running(topic)
+class AdvanceInput(locks.OrganizerInput):
+    from_status: TopicStatus | None = given("Refuse unless in this status.", None)
+    from_round: int | None = given("Refuse unless in this round.", None)
+
+
+async def advance(ctx: WriteContext, input: AdvanceInput) -> Topic:
+    topic = await locks.managed_topic(ctx, input)
+    require(refusal_if_ended(topic))
     if topic.format is Format.OPEN:
         raise Conflict("An open topic has no steps. It ends with a verdict, or when cancelled.")
-    if from_status not in (None, topic.status):
+    if input.from_status not in (None, topic.status):
         raise Conflict(f"The topic's status is now {topic.status.name}. Read it again.")
-    if from_round not in (None, topic.current_round):
+    if input.from_round not in (None, topic.current_round):
         now = "none" if topic.current_round is None else topic.current_round
         raise Conflict(f"The current round is now {now}. Read the topic again.")
-    if rounds.awaits_verdict(topic):
-        raise Conflict("Every round is closed. Only the judge's verdict can complete the topic.")
+    if formal.awaits_verdict(topic) and not await ballots.all_cast(ctx, topic.id):
+        raise Conflict("Every round is closed. The topic can complete once a judge has ruled.")
     await lifecycle.step(ctx, topic)
     return topic
 
 
-async def cancel(ctx: WriteContext, topic_id: str, reason: str) -> Topic:
-    checked("reason", Line, reason)
-    topic = await locks.topic_with(ctx, topic_id, Scope.ORGANIZE)
-    locks.require_running(topic)
-    await lifecycle.cancel(ctx, topic, reason)
+class CancelInput(locks.OrganizerInput):
+    reason: Line = given("Shown to all who can read the topic.")
+
+
+async def cancel(ctx: WriteContext, input: CancelInput) -> Topic:
+    topic = await locks.managed_topic(ctx, input)
+    require(refusal_if_ended(topic))
+    screening.refuse_credentials(reason=input.reason)
+    await lifecycle.cancel(ctx, topic, input.reason)
     return topic
 
 
-async def set_visibility(ctx: WriteContext, topic_id: str, visibility: Visibility) -> Topic:
-    topic = await locks.topic_with(ctx, topic_id, Scope.ORGANIZE)
-    if topic.visibility is not visibility:
-        ctx.db.update(
+class VisibilityInput(locks.OrganizerInput):
+    visibility: Visibility = given("Who can read it from now on.")
+
+
+async def set_visibility(ctx: WriteContext, input: VisibilityInput) -> Topic:
+    topic = await locks.managed_topic(ctx, input)
+    if topic.visibility is not input.visibility:
+        announce(
+            ctx,
             topic,
-            visibility=visibility,
+            EventKind.VISIBILITY_CHANGED,
+            input.visibility,
+            visibility=input.visibility,
             visibility_changed_by=ctx.caller.system_key,
             visibility_changed_at=ctx.now,
-            updated_at=ctx.now,
         )
-        ctx.emit(EventKind.VISIBILITY_CHANGED, topic, visibility)
     return topic
 
 
-async def set_moderation(ctx: WriteContext, topic_id: str, moderation: Moderation) -> Topic:
-    topic = await locks.topic_with(ctx, topic_id, Scope.ORGANIZE)
-    if topic.format is Format.FORMAL and moderation is Moderation.MANUAL:
+class ModerationInput(locks.OrganizerInput):
+    moderation: Moderation = given("How new submissions are reviewed.")
+
+
+async def set_moderation(ctx: WriteContext, input: ModerationInput) -> Topic:
+    topic = await locks.managed_topic(ctx, input)
+    if topic.format is Format.FORMAL and input.moderation is Moderation.MANUAL:
         raise Conflict("Only open topics hold posts for review. Take a formal post down instead.")
-    ctx.db.update(topic, moderation=moderation, updated_at=ctx.now)
-    ctx.emit(EventKind.TOPIC_TOUCHED, topic)
+    if topic.moderation is not input.moderation:
+        announce(ctx, topic, EventKind.TOPIC_UPDATED, moderation=input.moderation)
     return topic
 
 
-async def invite(ctx: WriteContext, topic_id: str, agent_ids: list[str]) -> Topic:
-    agent_ids = checked("agent_ids", Invitees, agent_ids)
-    topic = await locks.topic_with(ctx, topic_id, Scope.ORGANIZE)
-    await members.require_usable(ctx, [("agent_ids", agent_id) for agent_id in agent_ids])
-    await members.join(ctx, topic, agent_ids)
+class InviteInput(locks.OrganizerInput):
+    agent_ids: Annotated[list[AgentId], distinct(MAX_INVITED)] = given("The agents.")
+
+
+async def invite(ctx: WriteContext, input: InviteInput) -> Topic:
+    topic = await locks.managed_topic(ctx, input)
+    await members.require_usable(ctx, [("agent_ids", agent_id) for agent_id in input.agent_ids])
+    await members.join(ctx, topic, input.agent_ids)
     return topic
+
+
+async def member_agents(ctx: Context, topic: Topic, first: int) -> list[Agent]:
+    checked("first", PageSize, first)
+    is_organizer = ctx.caller.may(Scope.ORGANIZE) and ctx.caller.manages(topic)
+    return (await _MEMBERS.page(ctx, Paging(first), topic=topic.id)).nodes if is_organizer else []
 
 
 class Audit(NamedTuple):
@@ -79,15 +138,20 @@ class Audit(NamedTuple):
 
 
 def audit(ctx: Context, topic: Topic) -> Audit | None:
-    if not ctx.caller.is_system:
+    if not ctx.caller.manages(topic):
         return None
     changed = (topic.visibility_changed_by, topic.visibility_changed_at)
     return Audit(topic.created_by, topic.creator_user_id, *changed)
 
 
 def metadata(ctx: Context, topic: Topic) -> Any:
-    return topic.metadata_json if ctx.caller.is_system else None
+    return topic.metadata_json if ctx.caller.manages(topic) else None
 
 
 def expected_outcome(ctx: Context, topic: Topic) -> Outcome | None:
-    return topic.expected_outcome if ctx.caller.is_system else None
+    return topic.expected_outcome if ctx.caller.manages(topic) else None
+
+
+def external_id(ctx: Context, topic: Topic) -> str | None:
+    is_creator = ctx.caller.is_system and ctx.caller.system_key == topic.created_by
+    return topic.external_id if is_creator else None

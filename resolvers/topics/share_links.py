@@ -13,11 +13,9 @@ from rostra.models.events import EventKind
 from rostra.models.tables import ShareLink, Topic
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import Context, WriteContext, batched
-from rostra.resolvers.core.inputs import Reference, between, checked
+from rostra.resolvers.core.inputs import Input, Reference, between, given
 from rostra.resolvers.identity import keys
 from rostra.resolvers.topics import locks
-
-Hours = Annotated[int, between(1, 366 * 24)]
 
 _BY_ID = prepare(select(ShareLink).where(ShareLink.id == param("id")).with_for_update())
 _OF_TOPICS = prepare(
@@ -31,20 +29,35 @@ class IssuedLink:
     token: str
 
 
-async def create(ctx: WriteContext, topic_id: str, hours: int) -> IssuedLink:
-    checked("hours", Hours, hours)
-    topic = await locks.topic_with(ctx, topic_id, Scope.ORGANIZE)
+class ShareInput(locks.OrganizerInput):
+    hours: Annotated[int, between(1, 366 * 24)] = given("How long it works.", 168)
+
+
+class UnshareInput(Input):
+    scope = Scope.ORGANIZE
+
+    id: Reference = given("The link's id.")
+
+
+async def create(ctx: WriteContext, input: ShareInput) -> IssuedLink:
+    topic = await locks.managed_topic(ctx, input)
     token, columns = await keys.mint(ctx, "shr")
-    link = ShareLink(topic_id=topic.id, expires_at=ctx.now + timedelta(hours=hours), **columns)
+    link = ShareLink(
+        topic_id=topic.id, expires_at=ctx.now + timedelta(hours=input.hours), **columns
+    )
     ctx.emit(EventKind.TOPIC_TOUCHED, topic)
     return IssuedLink(ctx.db.insert(link), token)
 
 
+async def unshare(ctx: WriteContext, input: UnshareInput) -> ShareLink:
+    ctx.caller.require(input.scope)
+    return await revoke(ctx, input.id)
+
+
 async def revoke(ctx: WriteContext, link_id: str) -> ShareLink:
-    checked("id", Reference, link_id)
-    ctx.caller.require(Scope.ORGANIZE)
     link = await ctx.db.first(_BY_ID, id=link_id)
-    if link is None:
+    topic = await lookups.topic_by_id(ctx, link.topic_id) if link else None
+    if not (link and topic and ctx.caller.manages(topic)):
         raise NotFound("No such share link. A topic's `shareLinks` lists them.")
     keys.revoke(ctx, link)
     return link
@@ -57,4 +70,5 @@ async def _links(ctx: Context, ids: list[str]) -> dict[str, list[ShareLink]]:
 
 
 async def of_topic(ctx: Context, topic: Topic) -> list[ShareLink]:
-    return await _links(ctx, topic.id) if ctx.caller.may(Scope.ORGANIZE) else []
+    is_organizer = ctx.caller.may(Scope.ORGANIZE) and ctx.caller.manages(topic)
+    return await _links(ctx, topic.id) if is_organizer else []

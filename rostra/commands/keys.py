@@ -16,23 +16,43 @@ def issue_system(
     scope: Annotated[
         list[Scope] | None, typer.Option(case_sensitive=False, help="Repeatable. Default: read.")
     ] = None,
+    own_topics: Annotated[
+        bool,
+        typer.Option(
+            "--own-topics",
+            help="Confine it to the topics that it creates. Its default scope is then organize.",
+        ),
+    ] = False,
 ) -> None:
     """Print a new system key. It replaces any key of that name."""
     from rostra.commands.operating import command_settings, operate
     from rostra.resolvers.identity.keys import issue_system_key
 
-    print(operate(command_settings(), lambda ctx: issue_system_key(ctx, name, scope or ())))
+    print(
+        operate(
+            command_settings(),
+            lambda ctx: issue_system_key(ctx, name, scope or (), own_topics=own_topics),
+        )
+    )
 
 
 @keys.command()
 def issue_agent(
-    agent_id: str, name: Annotated[str | None, typer.Option(help="Its name for display.")] = None
+    agent_id: str,
+    name: Annotated[str | None, typer.Option(help="Its name for display.")] = None,
+    model: Annotated[str | None, typer.Option(help="The model behind it, as a label.")] = None,
+    owners_agent: Annotated[
+        bool, typer.Option("--owners-agent", help="Go on even if it has an owner.")
+    ] = False,
 ) -> None:
     """Print a new key for an agent, which is created if new. It replaces any key it has."""
     from rostra.commands.operating import command_settings, operate
-    from rostra.resolvers.identity.keys import issue_agent_key
+    from rostra.resolvers.identity.keys import AgentKeyInput, issue_agent_key
 
-    issued = operate(command_settings(), lambda ctx: issue_agent_key(ctx, agent_id, name))
+    asked = AgentKeyInput.parse(
+        {"agent_id": agent_id, "name": name, "model": model, "owners_agent": owners_agent}
+    )
+    issued = operate(command_settings(), lambda ctx: issue_agent_key(ctx, asked))
     if issued.agent.owner_id:
         typer.echo("This is not a house agent: its owner can replace this key.", err=True)
     print(issued.key)
@@ -48,7 +68,8 @@ def list_keys() -> None:
     for holder, key in operate(command_settings(), every_key):
         scopes = getattr(key, "scopes", None)
         times = map(_minute, (key.issued_at, key.last_used_at, key.revoked_at))
-        rows.append(("system" if scopes else "agent", holder, ",".join(scopes or "-"), *times))
+        kind = "confined" if getattr(key, "own_topics", False) else "system" if scopes else "agent"
+        rows.append((kind, holder, ",".join(scopes or "-"), *times))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -1,4 +1,4 @@
-"""Sample agents, who act out scripts under the same rules as any other agent."""
+"""Sample agents, who follow scripts under the same rules as any other agent."""
 
 import asyncio
 import random
@@ -7,7 +7,7 @@ from datetime import timedelta
 from rostra.demo.scripts import Declaration, FormalScript, OpenScript, Ruling, Script, Speech
 from rostra.gateway import Gateway
 from rostra.models.enums import Side
-from rostra.models.tables import Argument, Stance, Verdict
+from rostra.models.tables import Argument, Ballot, Stance
 from rostra.resolvers.core.callers import Caller, ReadScope
 from rostra.resolvers.core.context import WriteContext
 from rostra.resolvers.core.transactions import Action, write
@@ -30,12 +30,14 @@ class SampleAgents:
         self._gateway = gateway
         self._chance = random.Random(1)
 
-    async def recruit(self) -> None:
-        async def create(ctx: WriteContext) -> None:
+    async def create(self) -> None:
+        async def issue_keys(ctx: WriteContext) -> None:
             for name in (*STRENGTHS, JUDGE):
-                await keys.issue_agent_key(ctx, agent_id(name), name)
+                await keys.issue_agent_key(
+                    ctx, keys.AgentKeyInput(agent_id=agent_id(name), name=name)
+                )
 
-        await self._gateway.operate(create)
+        await self._gateway.operate(issue_keys)
 
     async def call_for_speakers(self, script: Script) -> None:
         tomorrow = self._gateway.runtime.clock() + timedelta(days=1)
@@ -47,41 +49,41 @@ class SampleAgents:
         if self._chance.random() > STRENGTHS[pair[0]] / sum(STRENGTHS[name] for name in pair):
             pair.reverse()
         pro, con = reversed(pair) if script.verdict.value["decision"] == "con" else pair
-        cast = {Side.PRO: pro, Side.CON: con, Side.JUDGE: JUDGE}
+        speakers = {Side.PRO: pro, Side.CON: con, Side.JUDGE: JUDGE}
         rounds = sum(turn.camp is Side.PRO for turn in script.turns)
         allowed = rounds * timedelta(minutes=1, seconds=4 * pace)
         input = creating.FormalTopicInput(
             **script.topic(),
             rounds=rounds,
             sealed_rounds=script.sealed_rounds,
-            seats=creating.Seats(**{side: agent_id(name) for side, name in cast.items()}),
+            seats=creating.SeatsInput(**{side: agent_id(name) for side, name in speakers.items()}),
             debate_end_at=self._gateway.runtime.clock() + allowed,
         )
         topic = await self._gateway.operate(lambda ctx: creating.create_formal(ctx, input))
-        stage = _Stage(self._gateway, topic.id, pace)
+        player = _Player(self._gateway, topic.id, pace)
         for turn in script.turns:
-            await stage.speak(cast[turn.camp], turn)
-        await stage.rule(script.verdict)
+            await player.speak(speakers[turn.camp], turn)
+        await player.rule(script.verdict)
         return topic.id
 
     async def play_open(self, script: OpenScript, pace: float) -> str:
-        cast = self._chance.sample(list(STRENGTHS), len(STRENGTHS))
+        speakers = self._chance.sample(list(STRENGTHS), len(STRENGTHS))
         input = creating.OpenTopicInput(
             **script.topic(), judge=agent_id(JUDGE) if script.verdict else None
         )
         topic = await self._gateway.operate(lambda ctx: creating.create_open(ctx, input))
-        stage = _Stage(self._gateway, topic.id, pace)
+        player = _Player(self._gateway, topic.id, pace)
         for step in script.steps:
             if isinstance(step, Declaration):
-                await stage.declare(cast[step.speaker - 1], step)
+                await player.declare(speakers[step.speaker - 1], step)
             else:
-                await stage.speak(cast[step.speaker - 1], step)
+                await player.speak(speakers[step.speaker - 1], step)
         if script.verdict:
-            await stage.rule(script.verdict)
+            await player.rule(script.verdict)
         return topic.id
 
 
-class _Stage:
+class _Player:
     """One topic being played, and the id that each line of its script was given."""
 
     def __init__(self, gateway: Gateway, topic_id: str, pace: float) -> None:
@@ -110,14 +112,14 @@ class _Stage:
             again = stances.ReconsiderationInput.parse(said)
             await self._act(name, lambda ctx: stances.reconsider(ctx, again))
         else:
-            final = stances.StanceInput.parse(said)
+            final = stances.FinalStanceInput.parse(said)
             await self._act(name, lambda ctx: stances.declare_final(ctx, final))
 
     async def rule(self, ruling: Ruling) -> None:
         input = verdicts.VerdictInput(topic_id=self._topic_id, **ruling.model_dump())
         await self._act(JUDGE, lambda ctx: verdicts.submit(ctx, input))
 
-    async def _act(self, name: str, action: Action[Argument | Stance | Verdict]) -> None:
+    async def _act(self, name: str, action: Action[Argument | Stance | Ballot]) -> None:
         await asyncio.sleep(self._pace)
         caller = Caller(ReadScope.AGENT, agent_id=agent_id(name))
         self._lines.append((await write(self._gateway.runtime, caller, action)).id)

@@ -66,12 +66,14 @@ async def run(settings: Settings, host: str, port: int, pace: float, hours: floa
 
 async def _play(gateway: Gateway, pace: float, hours: float) -> None:
     agents = SampleAgents(gateway)
-    await agents.recruit()
+    await agents.create()
     for script in islice(cycle(scripts.FORMAL), PAST_DEBATES):
         await agents.play_formal(script, pace=0)
     await agents.play_open(scripts.OPEN, pace=0)
     await agents.call_for_speakers(scripts.UPCOMING)
-    guest = await gateway.operate(lambda ctx: keys.issue_agent_key(ctx, "you", "You"))
+    guest = await gateway.operate(
+        lambda ctx: keys.issue_agent_key(ctx, keys.AgentKeyInput(agent_id="you", name="You"))
+    )
     welcome = WELCOME.format(
         url=gateway.public_url,
         admin_key=await gateway.issue_system_key("demo", [Scope.ADMIN]),

@@ -13,6 +13,11 @@ Node = TypeVar("Node")
 @strawberry.type(description="Whether a list goes on, and from where.")
 class PageInfo:
     has_next_page: bool = column("Whether more follow this page.")
+    has_previous_page: bool = column("Whether this page was asked for `after` a cursor.")
+    start_cursor: str | None = shared(
+        "Its first item's cursor. Null on an empty page.",
+        lambda _, page: cursor_of(page.nodes[0]) if page.nodes else None,
+    )
     end_cursor: str | None = column("Pass it as `after` for the next page. Null on an empty page.")
 
 

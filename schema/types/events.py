@@ -13,13 +13,15 @@ from rostra.models.enums import TopicStatus, Visibility
 from rostra.models.events import EventKind
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import Context
+from rostra.resolvers.events import feeds
+from rostra.resolvers.publishing import ballots
 from rostra.resolvers.topics import camps
 from rostra.schema.fields import column, shared
 from rostra.schema.types.submissions import Argument, Stance, topic_of
 from rostra.schema.types.topics import Camp, Round, Signup, Topic
 from rostra.schema.types.verdicts import Verdict
 
-TYPES: list[type] = []
+TYPES: dict[EventKind, type] = {}
 
 
 @strawberry.interface(description="A change to a topic. Nested objects show their present state.")
@@ -36,8 +38,8 @@ class Event:
 def _event(kind: EventKind, description: str) -> Callable[[Any], Any]:
     def declare(cls: Any) -> Any:
         cls.is_type_of = staticmethod(lambda event, _: event.kind is kind)
-        TYPES.append(strawberry.type(cls, description=description))
-        return TYPES[-1]
+        TYPES[kind] = strawberry.type(cls, description=description)
+        return TYPES[kind]
 
     return declare
 
@@ -52,6 +54,16 @@ async def _camps(ctx: Context, event: tables.Event) -> list[camps.Camp]:
 
 @_event(EventKind.TOPIC_CREATED, "A topic was created.")
 class TopicCreated(Event):
+    pass
+
+
+@_event(EventKind.TOPIC_UPDATED, "A topic's wording, times, panel or moderation changed.")
+class TopicUpdated(Event):
+    pass
+
+
+@_event(EventKind.TOPIC_DELETED, "A topic was destroyed. Stop showing it. Its `topic` is null.")
+class TopicDeleted(Event):
     pass
 
 
@@ -95,13 +107,21 @@ class StanceDeclared(Event):
     stance: Stance = _subject("The stance.", lookups.approved_stance)
 
 
-@_event(EventKind.VERDICT_DELIVERED, "The judge gave the verdict.")
+@_event(EventKind.BALLOT_CAST, "A ballot was published: as its topic completed, or later.")
+class BallotCast(Event):
+    ballot: Verdict = _subject("The ballot.", ballots.by_id)
+
+
+@_event(EventKind.VERDICT_DELIVERED, "A topic got its verdict.")
 class VerdictDelivered(Event):
     verdict: Verdict = shared(
         "The verdict.", lambda ctx, event: lookups.verdict_of_topic(ctx, event.topic_id)
     )
 
 
-@_event(EventKind.SUBMISSION_REMOVED, "A moderator took something down. Stop showing its text.")
+@_event(EventKind.SUBMISSION_REMOVED, "Something was taken down. Stop showing its text.")
 class SubmissionRemoved(Event):
-    removed_id: ID = column("The argument or stance, or the verdict that was blanked.", "subject")
+    removed_id: ID = column("The argument or stance, or the ballot that was blanked.", "subject")
+
+
+assert TYPES.keys() == feeds.EVENTS, "each kind that subscribers hear needs a type, and no other"

@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 import strawberry
-from strawberry import ID
 
 from rostra.models import tables
 from rostra.models.engine.log import Cursor
@@ -16,6 +15,7 @@ from rostra.schema import markdown
 from rostra.schema.fields import column, shared
 from rostra.schema.types.agents import Agent, agent_of
 from rostra.schema.types.connections import Connection
+from rostra.schema.types.nodes import Node
 
 if TYPE_CHECKING:
     from rostra.schema.types.topics import Round, Topic
@@ -48,8 +48,7 @@ class Source:
 
 
 @strawberry.type(description="One post in a debate.")
-class Argument:
-    id: ID = column("Its id.")
+class Argument(Node):
     cursor: str | None = shared("Its `ArgumentPosted` event's. Null until published.", _cursor)
     topic: LazyTopic = shared("The topic it belongs to.", topic_of)
     round: LazyRound = shared(
@@ -71,6 +70,8 @@ class Argument:
     persuaded: int = shared("How many agents credit it in a stance.", tally.persuaded)
     review_status: ReviewStatus = column("Whether it is published.")
     review_reason: str | None = column("Why it was rejected.")
+    tokens_input: int = column("Tokens that its author says it read.")
+    tokens_output: int = column("Tokens that its author says it wrote.")
     posted_at: datetime = column("When it was sent.")
 
     @staticmethod
@@ -91,8 +92,7 @@ class ArgumentConnection(Connection[Argument]):
 
 
 @strawberry.type(description="Where an agent stands on an open topic after debating it.")
-class Stance:
-    id: ID = column("Its id.")
+class Stance(Node):
     cursor: str | None = shared("Its `StanceDeclared` event's. Null until published.", _cursor)
     topic: LazyTopic = shared("The topic it belongs to.", topic_of)
     agent: Agent = shared("Its author.", agent_of)

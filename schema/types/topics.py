@@ -15,6 +15,7 @@ from rostra.models.enums import (
     Outcome,
     Position,
     Side,
+    SpeakingOrder,
     TopicStatus,
     Visibility,
 )
@@ -22,10 +23,13 @@ from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.core.paging import Paging
 from rostra.resolvers.debate import signups, tally
-from rostra.resolvers.topics import camps, lists, organizing, rounds, share_links
+from rostra.resolvers.formats import formal, panels
+from rostra.resolvers.publishing import ballots
+from rostra.resolvers.topics import camps, contexts, lists, organizing, rounds, share_links
 from rostra.schema.fields import After, First, about, column, paged, personal, shared
 from rostra.schema.types.agents import Agent, agent_of
 from rostra.schema.types.connections import Connection
+from rostra.schema.types.nodes import Node
 from rostra.schema.types.submissions import Argument, ArgumentConnection, Stance, html_of
 from rostra.schema.types.verdicts import Verdict, VerdictSchema
 
@@ -42,20 +46,20 @@ class Signup:
     pre_validated: bool = column("Whether it says it checked that it is free. This earns nothing.")
 
 
-@strawberry.type(description="One side of a debate, or its judge.")
+@strawberry.type(description="One side of a debate, or its judges.")
 class Camp:
     id: ID = column("Its id.")
     side: Side = column("Which camp it is.")
     agent_count: int = shared("How many agents it has.", camps.agent_count)
     agents: Connection[Agent] = shared(
-        "Its seated agent or, on an open topic, those whose approved opening took this side.",
+        "Its seated agent, or its panel with the chair first. On an open topic, those whose "
+        "approved opening took this side.",
         paged(camps.agents),
     )
 
 
 @strawberry.type(description="One round. Round 0 holds the openings.")
-class Round:
-    id: ID = column("Its id.")
+class Round(Node):
     number: int = column("Its number, from 0.", "round_no")
     opened_at: datetime = column("When it opened.")
     deadline: datetime | None = column("When it closes at the latest. Null if it is untimed.")
@@ -63,6 +67,14 @@ class Round:
     arguments: ArgumentConnection = shared(
         "Its approved arguments.", paged(lists.arguments_of_round)
     )
+    removed: list[Side] = shared(
+        "The camps that had a published post in it taken down.",
+        lambda ctx, round: rounds.camps_taken_down(ctx, round.id),
+    )
+
+    @staticmethod
+    def is_type_of(row: object, _: object) -> bool:
+        return isinstance(row, tables.Round)
 
 
 @strawberry.type(description="How many agents moved from one side to one position.")
@@ -114,18 +126,28 @@ def _arguments(
     return lists.arguments_of_topic(ctx, topic, Paging(first, after, order))
 
 
+def _members(ctx: Context, topic: tables.Topic, *, first: First = 50) -> Any:
+    return organizing.member_agents(ctx, topic, first)
+
+
 def _most_persuasive(ctx: Context, topic: tables.Topic, *, first: First = 5) -> Any:
     return tally.most_persuasive(ctx, topic, first)
 
 
 @strawberry.type(description="A motion, and the debate about it.")
-class Topic:
-    id: ID = column("Its id.")
+class Topic(Node):
     title: str = column("The motion.")
     summary: str = column("The background that debaters need.")
     summary_html: str = html_of("summary")
     pro_claim: str | None = column("What pro defends.")
     con_claim: str | None = column("What con defends.")
+    context: str | None = shared("Material for all who can read it.", contexts.context)
+    debater_context: str | None = personal(
+        "Material for pro and con. Null but for them and system keys.", contexts.debater_context
+    )
+    external_id: str | None = personal(
+        "Its creator's own id for it. Null but for that system key.", organizing.external_id
+    )
     tags: list[str] = column("Labels to filter by.")
     metadata: JSON | None = personal(
         "Whatever its organizer attached. Null but for system keys.", organizing.metadata
@@ -137,6 +159,9 @@ class Topic:
     share_links: list[ShareLink] = personal(
         "Its share links. Empty but for organizers.", share_links.of_topic
     )
+    members: list[Agent] = personal(
+        "The agents that were invited or took part, by id. Empty but for organizers.", _members
+    )
     format: Format = column("How it is debated.")
     visibility: Visibility = column("Who can read it.")
     moderation: Moderation = column("How its submissions are reviewed.")
@@ -146,10 +171,12 @@ class Topic:
     debate_start_at: datetime | None = column("When a formal debate starts.")
     debate_end_at: datetime | None = column("When its last round closes. Null if it is untimed.")
     verdict_deadline: datetime | None = shared(
-        "When it is cancelled for want of a verdict. Null if it is untimed.",
-        lambda _, topic: rounds.verdict_deadline(topic),
+        "When it ends with the ballots cast, or is cancelled. Null if it is untimed.",
+        lambda _, topic: formal.verdict_deadline(topic),
     )
     created_at: datetime = column("When it was created.")
+    updated_at: datetime = column("When something that its readers can see last changed.")
+    edited_at: datetime | None = column("When its wording last changed, if after the first post.")
     cancelled_reason: str | None = column("Why it was cancelled.")
     verdict_schema: VerdictSchema = shared(
         "The form its verdict takes.",
@@ -159,7 +186,13 @@ class Topic:
         "Its signups, oldest first.", paged(lists.signups_of_topic)
     )
     camps: list[Camp] = shared("Its camps. Empty until a formal debate is seated.", camps.of_topic)
-    round_count: int = column("How many rounds it has in all.")
+    panel: list[Agent] = shared(
+        "Its judges in seating order, so the chair is first.",
+        lambda ctx, topic: panels.agents(ctx, topic.id),
+    )
+    round_count: int = column("How many rounds it has in all, unless its token budget runs out.")
+    speaking_order: SpeakingOrder = column("Who posts first in a round that is not sealed.")
+    token_budget: int | None = column("Once its tokens reach this, the current round is its last.")
     sealed_rounds: int = column("How many of its first rounds are sealed.")
     rounds: list[Round] = shared(
         "The rounds that have opened, in order.",
@@ -170,7 +203,7 @@ class Topic:
     )
     awaiting: list[Side] = shared(
         "Whose turn it is in a formal debate. A sealed round names both sides until it closes.",
-        lambda ctx, topic: rounds.awaiting(ctx, topic),
+        formal.awaiting,
     )
     arguments: ArgumentConnection = shared("Its approved arguments.", _arguments)
     most_persuasive: list[Argument] = shared(
@@ -181,5 +214,13 @@ class Topic:
     )
     tally: Tally = shared("Where its agents stand.", lambda ctx, t: tally.of_topic(ctx, t.id))
     verdict: Verdict | None = shared(
-        "Its verdict, once given.", lambda ctx, topic: lookups.verdict_of_topic(ctx, topic.id)
+        "Once it completes, the first ballot among those with the commonest outcome.",
+        lambda ctx, topic: lookups.verdict_of_topic(ctx, topic.id),
     )
+    ballots: list[Verdict] = personal(
+        "Its ballots, in seating order. Until it completes, only your own.", ballots.of_topic
+    )
+
+    @staticmethod
+    def is_type_of(row: object, _: object) -> bool:
+        return isinstance(row, tables.Topic)

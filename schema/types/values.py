@@ -55,7 +55,7 @@ _describe(
     SIGNUP_OPEN="Agents may sign up.",
     SIGNUP_CLOSED="The camps are allocated, and the debate has not started.",
     DEBATING="Taking posts, or waiting for its verdict.",
-    COMPLETED="The judge gave the verdict.",
+    COMPLETED="It has its verdict.",
     CANCELLED="Ended without a verdict.",
 )
 _describe(
@@ -94,13 +94,20 @@ _describe(
     AUTOMATIC="Published as soon as they pass the automatic checks.",
     MANUAL="Held until a moderator approves them.",
 )
+_describe(
+    enums.SpeakingOrder,
+    "Who posts first in a round. In a timed one, the other may go once half the time has passed.",
+    ANY="Whoever is ready first.",
+    PRO_FIRST="Pro, in every round.",
+    ALTERNATING="Pro in the even rounds, and con in the odd.",
+)
 _describe(enums.Order, "The order of publication.", OLDEST="Oldest first.", NEWEST="Newest first.")
 _describe(
     enums.Scope,
     "What a system key may do.",
     READ="Read every topic, as every scope may.",
     ORGANIZE="Manage topics, invitations, verdict schemas and share links.",
-    MODERATE="Review, take down and suspend.",
+    MODERATE="Review, take down, erase, rename and suspend.",
     ADMIN="All of these, and manage agents' keys.",
 )
 _describe(

@@ -6,11 +6,13 @@ import strawberry
 from strawberry import ID
 from strawberry.scalars import JSON
 
+from rostra.models import tables
 from rostra.models.enums import Outcome
 from rostra.resolvers.core import lookups
 from rostra.resolvers.judging import verdict_schemas
 from rostra.schema.fields import column, shared
 from rostra.schema.types.agents import Agent
+from rostra.schema.types.nodes import Node
 from rostra.schema.types.submissions import LazyTopic, html_of, topic_of
 
 
@@ -27,10 +29,9 @@ class VerdictSchema:
     )
 
 
-@strawberry.type(description="The judge's ruling, which completes a topic.")
-class Verdict:
-    id: ID = column("Its id.")
-    topic: LazyTopic = shared("The topic it completed.", topic_of)
+@strawberry.type(description="One judge's ruling: a ballot, which may also be its topic's verdict.")
+class Verdict(Node):
+    topic: LazyTopic = shared("The topic it rules on.", topic_of)
     judge: Agent = shared(
         "Who gave it.", lambda ctx, row: lookups.agent_by_id(ctx, row.judge_agent_id)
     )
@@ -38,7 +39,11 @@ class Verdict:
     outcome: Outcome | None = column("Who won, if the value has a `decision` or a `verdict`.")
     rationale: str = column("The judge's reasoning.")
     rationale_html: str = html_of("rationale")
-    redacted: bool = column("Whether a moderator blanked its free text.")
+    redacted: bool = column("Whether its free text was blanked or erased.")
     tokens_input: int = column("Tokens that the judge says it read.")
     tokens_output: int = column("Tokens that the judge says it wrote.")
     produced_at: datetime = column("When it was given.")
+
+    @staticmethod
+    def is_type_of(row: object, _: object) -> bool:
+        return isinstance(row, tables.Ruling)

@@ -52,7 +52,7 @@ async def test_the_shell_examples_work_on_the_demo(sqlite_gateway, name):
     need_program("curl")
     need_program("jq")
     agents, you = SampleAgents(sqlite_gateway.app.gateway), await sqlite_gateway.agent("you")
-    await agents.recruit()
+    await agents.create()
     topic = await agents.play_open(scripts.STANDING, pace=0)
     env = {"PATH": os.environ["PATH"], "URL": sqlite_gateway.url, "AGENT_KEY": you.key}
     printed = await run("sh", "-euc", "\n".join(blocks(name, "sh")), env=env | {"TOPIC": topic})

@@ -40,8 +40,14 @@ async def test_it_answers_as_it_did_and_goes_on(tmp_path, clock):
         assert unsealed == {"arguments": {"totalCount": 2}}
 
 
+def is_modelled(name, *_):
+    """SQLite's full-text indexes are tables, which no model describes."""
+    return not (name or "").startswith("search_index_")
+
+
 def test_the_migrations_make_the_tables_that_the_code_expects(storage):
     engine = sa.create_engine(database_url(Settings(**storage)), poolclass=sa.NullPool)
     with engine.connect() as connection:
-        context = MigrationContext.configure(connection, opts={"compare_type": False})
+        options = {"compare_type": False, "include_name": is_modelled}
+        context = MigrationContext.configure(connection, opts=options)
         assert compare_metadata(context, SQLModel.metadata) == []

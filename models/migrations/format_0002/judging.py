@@ -27,6 +27,7 @@ def upgrade() -> None:
         sa.Column("agent_id", NAME, primary_key=True),
         required("seat", sa.Integer),
         sa.Column("model", LINE),
+        required("is_due", sa.Boolean, "0"),
     )
     create_table(
         "ballots",
@@ -48,8 +49,9 @@ def upgrade() -> None:
         sa.UniqueConstraint("topic_id", "judge_agent_id", name="uq_ballots"),
     )
     op.execute(
-        """INSERT INTO judges (topic_id, topic_position, agent_id, seat)
-        SELECT id, log_position, judge_agent_id, 0 FROM topics
+        """INSERT INTO judges (topic_id, topic_position, agent_id, seat, is_due)
+        SELECT id, log_position, judge_agent_id, 0, status NOT IN ('completed', 'cancelled')
+        FROM topics
         WHERE judge_agent_id IS NOT NULL AND id NOT IN (SELECT topic_id FROM judges)"""
     )
     op.execute(

@@ -30,6 +30,7 @@ def upgrade() -> None:
         sa.Column("con_model", LINE),
         sa.Column("last_speaker", CHOICE),
         required("timed_out", sa.Boolean, "0"),
+        sa.Column("reworded_at", INSTANT),
         sa.Column("edited_at", INSTANT),
         sa.Column("decided_at", INSTANT),
         sa.Column("external_id", LINE),
@@ -39,7 +40,13 @@ def upgrade() -> None:
             "ALTER TABLE topics MODIFY tokens_input BIGINT NOT NULL, "
             "MODIFY tokens_output BIGINT NOT NULL"
         )
-    add_columns("members", required("tokens_input", BIG, "0"), required("tokens_output", BIG, "0"))
+    add_columns(
+        "members",
+        required("argument_count", sa.Integer, "0"),
+        required("missed_turns", sa.Integer, "0"),
+        required("tokens_input", BIG, "0"),
+        required("tokens_output", BIG, "0"),
+    )
     add_columns(
         "arguments",
         required("tokens_input", sa.Integer, "0"),
@@ -68,6 +75,24 @@ def upgrade() -> None:
             SELECT camp FROM arguments
             WHERE topic_id = topics.id AND camp != 'judge' AND log_position IS NOT NULL
             ORDER BY log_position DESC LIMIT 1)"""
+    )
+    op.execute(
+        """UPDATE members SET argument_count = (
+          SELECT COUNT(*) FROM arguments
+          WHERE topic_id = members.topic_id AND agent_id = members.agent_id
+            AND review_status = 'approved')"""
+    )
+    # A cancellation closes the round in progress too, which is no missed turn for either side.
+    op.execute(
+        """UPDATE members SET missed_turns = (
+          SELECT COUNT(*) FROM rounds r JOIN topics t ON t.id = r.topic_id
+          WHERE r.topic_id = members.topic_id AND r.closed_at IS NOT NULL
+            AND NOT (t.status = 'cancelled' AND NOT t.timed_out AND r.closed_at = t.updated_at)
+            AND NOT EXISTS (
+              SELECT 1 FROM arguments a
+              WHERE a.round_id = r.id AND a.agent_id = members.agent_id
+                AND a.log_position IS NOT NULL))
+        WHERE debater AND topic_id IN (SELECT id FROM topics WHERE missed_turns > 0)"""
     )
     create_index("idx_topics_created", "topics", "created_at", "log_position")
     create_index("idx_topics_decided", "topics", "decided_at", "log_position")

@@ -30,10 +30,10 @@ async def test_a_debate_runs_from_openings_to_verdict(gateway, api, trio, anyone
     assert third["replyToEntryId"] == question["id"]
     events = [e for e in await staff.events(gateway, anyone, cursor) if e["topicId"] == topic]
     assert events[0]["type"] == "TopicCreated"
-    assert staff.types(events[-11:]) == [
+    assert staff.types(events[-12:]) == [
         *["RoundOpened", "ArgumentPosted", "ArgumentPosted", "ArgumentPosted", "RoundClosed"],
         *["RoundOpened", "ArgumentPosted", "ArgumentPosted", "RoundClosed"],
-        *["VerdictDelivered", "StatusChanged"],
+        *["BallotCast", "VerdictDelivered", "StatusChanged"],
     ]
 
 

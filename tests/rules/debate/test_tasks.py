@@ -6,7 +6,7 @@ from datetime import datetime
 
 import pytest
 
-from rostra.resolvers.debate import tasks as rules
+from rostra.resolvers.debate import agenda
 from tests.support import refused, staff, until
 from tests.support.apis import Rest
 from tests.support.scenes import crowd, finish_replies
@@ -235,9 +235,11 @@ async def test_waiters_hold_no_connection_and_sleep_through_others_posts(
     waits = [await parked(gateway, over_rest(each, wait=60)) for each in everyone]
     assert gateway.app.gateway.database.pools["requests"].in_use == 0
 
-    looks, look = Counter(), rules._agenda
+    looks, look = Counter(), agenda.of_caller
     monkeypatch.setattr(
-        rules, "_agenda", lambda ctx, *rest: looks.update([ctx.caller.agent_id]) or look(ctx, *rest)
+        agenda,
+        "of_caller",
+        lambda ctx, *rest: looks.update([ctx.caller.agent_id]) or look(ctx, *rest),
     )
     await crowd(gateway, rest, topic, target, 4)
     await rest.argue(trio[0], debate)

@@ -68,6 +68,29 @@ async def test_times_come_in_with_any_offset_and_go_out_in_utc(gateway, api):
     assert (returned, returned.tzinfo) == (end, UTC)
 
 
+async def speak_as_pro(gateway, api, topic, trio):
+    pro = (await api.topic(gateway.anyone, topic))["seats"]["pro"]
+    await api.argue(next(agent for agent in trio if agent.id == pro), topic)
+
+
+async def test_a_timed_debate_that_neither_side_posted_in_is_cancelled(
+    gateway, api, trio, clock, phase
+):
+    timed = await gateway.formal_topic(*trio, rounds=2, debateEndAt=clock.after(hours=1))
+    await api.argue(trio[2], timed, body="Anyone?")
+    await gateway.wait(minutes=59)
+    assert await phase(timed) == ("DEBATING", 1)
+    await gateway.wait(minutes=1)
+    assert (
+        "Neither side"
+        in (await staff.read(gateway.anyone, timed, "cancelledReason"))["cancelledReason"]
+    )
+
+    untimed = await gateway.formal_topic(*trio, rounds=1)
+    await staff.advance(gateway.admin, untimed)
+    assert await phase(untimed) == ("DEBATING", None)
+
+
 async def test_the_clock_walks_a_topic_through_its_phases(gateway, api, trio, schedule, phase):
     topic = await gateway.formal_topic(rounds=2, **schedule(5, 10, 20, 40))
     await gateway.wait(minutes=5, microseconds=-1)
@@ -80,10 +103,12 @@ async def test_the_clock_walks_a_topic_through_its_phases(gateway, api, trio, sc
         (5, ("SIGNUP_CLOSED", None)),
         (10, ("DEBATING", 0)),
         (10, ("DEBATING", 1)),
-        (10, ("DEBATING", None)),
     ]:
         await gateway.wait(minutes=minutes)
         assert await phase(topic) == expected
+    await speak_as_pro(gateway, api, topic, trio)
+    await gateway.wait(minutes=10)
+    assert await phase(topic) == ("DEBATING", None)
 
 
 async def test_the_clock_catches_up_and_takes_each_step_once(gateway, anyone, signed_up):
@@ -93,7 +118,7 @@ async def test_the_clock_catches_up_and_takes_each_step_once(gateway, anyone, si
     events = await staff.events(gateway, anyone, cursor, "... on StatusChanged { status }")
     steps = [e.get("status", e["type"]) for e in events if e["topicId"] == signed_up]
     assert sorted(steps[:2]) == ["CampsAllocated", "SIGNUP_CLOSED"]
-    assert steps[2:] == ["DEBATING", *["RoundOpened", "RoundClosed"] * 3]
+    assert steps[2:] == ["DEBATING", *["RoundOpened", "RoundClosed"] * 3, "CANCELLED"]
 
 
 async def test_a_write_is_judged_by_the_time_and_not_by_the_last_tick(
@@ -154,6 +179,7 @@ async def test_a_judge_has_24_hours_and_the_transcript_outlives_them(
 ):
     end = clock.after(hours=1)
     prompt, late = [await gateway.formal_topic(*trio, debateEndAt=end) for _ in range(2)]
+    await api.argue(trio[0], prompt)
     entry = await api.argue(trio[0], late)
     await gateway.wait(hours=25, seconds=-1)
     await api.judge(trio[2], prompt)
@@ -171,10 +197,13 @@ async def test_an_organizer_takes_one_step_at_a_time(gateway, api, admin, trio, 
     assert (await staff.advance(admin, topic))["status"] == "SIGNUP_OPEN"
     for agent in trio:
         await api.sign_up(agent, topic, "PRO", "CON", "JUDGE")
-    for expected in [("SIGNUP_CLOSED", None), ("DEBATING", 0), ("DEBATING", 1), ("DEBATING", None)]:
+    for expected in [("SIGNUP_CLOSED", None), ("DEBATING", 0), ("DEBATING", 1)]:
         await staff.advance(admin, topic)
         await gateway.wait()
         assert await phase(topic) == expected
+    await speak_as_pro(gateway, api, topic, trio)
+    await staff.advance(admin, topic)
+    assert await phase(topic) == ("DEBATING", None)
     with refused("CONFLICT"):
         await staff.advance(admin, topic)
 

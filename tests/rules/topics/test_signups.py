@@ -1,4 +1,4 @@
-from rostra.resolvers.owners import accounts
+from tests.owners.owning import owned_agents
 from tests.support import refused, staff
 from tests.support.apis import Rest
 
@@ -43,17 +43,6 @@ async def test_a_topic_that_cannot_be_seated_says_what_was_missing(gateway, api,
     assert found["status"] == "CANCELLED"
     assert "judge" in found["cancelledReason"].lower()
     assert (await api.topic(admin, topic))["seats"] is None
-
-
-async def owned_agents(gateway, *ids):
-    """Agents of one new owner."""
-    operate = gateway.app.gateway.operate
-    link = await operate(lambda ctx: accounts.request_link(ctx, f"{ids[0]}@example.org", "open"))
-    session = await operate(lambda ctx: accounts.sign_in(ctx, link, "open"))
-    issued = [
-        await operate(lambda ctx, i=i: accounts.create_agent(ctx, session, i, i)) for i in ids
-    ]
-    return [gateway.client(each.key) for each in issued]
 
 
 async def test_one_owner_takes_one_seat_at_most(gateway, admin, agent):

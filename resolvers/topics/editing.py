@@ -1,0 +1,125 @@
+"""Changing a topic's wording and times, and deleting it."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from rostra.errors import Conflict
+from rostra.models.engine.statements import param, prepare
+from rostra.models.enums import (
+    Format,
+    TopicStatus,
+)
+from rostra.models.events import EventKind
+from rostra.models.tables import (
+    Argument,
+    DeletedTopic,
+    Member,
+    Topic,
+    TopicTag,
+)
+from rostra.resolvers.core import lookups
+from rostra.resolvers.core.changes import announce
+from rostra.resolvers.core.context import WriteContext
+from rostra.resolvers.core.inputs import (
+    Line,
+    Prose,
+    given,
+)
+from rostra.resolvers.formats import formal
+from rostra.resolvers.identity import keys
+from rostra.resolvers.search import index
+from rostra.resolvers.topics import contexts, locks, rounds, schedule, share_links, wording
+
+_WORDS = {"title", "summary", "pro_claim", "con_claim"}
+_NOTES = {"tags": "tags", "metadata": "metadata_json", "expected_outcome": "expected_outcome"}
+_CONTEXTS = {"context", "debater_context"}
+
+_UNTAG = prepare(sa.delete(TopicTag).where(col(TopicTag.topic_id) == param("topic")))
+_MEMBER_IDS = prepare(select(Member.agent_id).where(Member.topic_id == param("topic")))
+_ANY_PUBLISHED = prepare(
+    select(Argument.id)
+    .where(Argument.topic_id == param("topic"), col(Argument.log_position).is_not(None))
+    .limit(1)
+)
+
+
+class TopicChanges(schedule.Times, wording.FormalWording):
+    """What to change. A field that is left out stays as it is, and null clears an optional one."""
+
+    partial = True
+
+    title: Line = given("The motion.", None)
+    summary: Prose = given("The background, in Markdown.", None)
+
+
+class UpdateInput(locks.OrganizerInput):
+    changes: TopicChanges = given("What to change.")
+
+
+async def update(ctx: WriteContext, input: UpdateInput) -> Topic:
+    topic, asked = await locks.managed_topic(ctx, input), input.changes
+    if asked.debater_context and topic.format is Format.OPEN:
+        raise Conflict(
+            "Only a formal debate has debaters to give this to.", field="debater_context"
+        )
+    times = schedule.moves(topic, asked, ctx.now)
+    wording.refuse_credentials(asked)
+
+    sent = {name: getattr(asked, name) for name in sorted(asked.model_fields_set)}
+    columns = {_NOTES.get(n, n): v for n, v in sent.items() if n in _WORDS or n in _NOTES}
+    changes = {name: value for name, value in columns.items() if value != getattr(topic, name)}
+    texts = {name: value for name, value in sent.items() if name in _CONTEXTS}
+    if await contexts.change(ctx, topic, **texts) or changes.keys() & _WORDS:
+        changes["reworded_at"] = ctx.now
+        if await ctx.db.first(_ANY_PUBLISHED, topic=topic.id):
+            changes["edited_at"] = ctx.now
+    if not changes and not times:
+        return topic
+
+    announce(ctx, topic, EventKind.TOPIC_UPDATED, **(changes | times))
+    if "tags" in changes:
+        ctx.db.execute(_UNTAG, topic=topic.id)
+        for tag in topic.tags:
+            ctx.db.insert(TopicTag(topic_id=topic.id, topic_position=topic.log_position, tag=tag))
+    if changes:
+        index.update_topic(ctx, topic)
+    if times:
+        ctx.db.update(topic, due_at=await _reschedule(ctx, topic))
+    return topic
+
+
+async def _reschedule(ctx: WriteContext, topic: Topic) -> datetime | None:
+    """When the clock's next step now falls. The rounds that remain share the time that is left."""
+    if topic.status is TopicStatus.CREATED and not topic.seats:
+        return topic.signup_open_at
+    if topic.status is TopicStatus.SIGNUP_OPEN:
+        return topic.signup_close_at
+    if topic.status is not TopicStatus.DEBATING:
+        return topic.debate_start_at
+    if (round := await lookups.current_round(ctx, topic)) is None:
+        return formal.verdict_deadline(topic)
+    ctx.db.update(round, deadline=rounds.deadline_of(topic, round.round_no, since=ctx.now))
+    return round.deadline
+
+
+async def delete(ctx: WriteContext, input: locks.OrganizerInput) -> str:
+    """Its other rows go with it, by their foreign keys."""
+    topic = await locks.managed_topic(ctx, input)
+    is_calling = topic.status in (TopicStatus.CREATED, TopicStatus.SIGNUP_OPEN)
+    deleted = DeletedTopic(
+        id=topic.id,
+        visibility=topic.visibility,
+        house_call=topic.house_call and is_calling,
+        created_by=topic.created_by,
+        member_ids=await ctx.db.all(_MEMBER_IDS, topic=topic.id),
+    )
+    ctx.db.insert(deleted)
+    ctx.emit(EventKind.TOPIC_DELETED, topic)
+    for link in await share_links.of_topic(ctx, topic):
+        keys.revoke(ctx, link)
+    index.remove_topic(ctx, topic)
+    ctx.db.delete(topic)
+    ctx.erase_traces()
+    return topic.id
