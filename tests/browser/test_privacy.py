@@ -50,6 +50,8 @@ async def test_an_organizer_issues_and_revokes_a_share_link(gateway, page):
     assert not [address for address in [*addresses, guest.url] if "shr_" in address]
 
     await page.get_by_role("button", name="Revoke").click()
+    asked = page.get_by_role("dialog", name="Revoke this link")
+    await asked.get_by_role("button", name="Revoke").click()
     await expect(page.get_by_role("button", name="Revoke")).to_have_count(0)
     await expect(guest.locator("h1")).to_have_text("That key or link does not work")
     await shows_exactly(guest)
