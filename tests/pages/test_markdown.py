@@ -2,13 +2,14 @@
 
 import html
 import json
+import re
 from html.parser import HTMLParser
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rostra.schema.markdown import CACHE_BYTES, excerpt, render
+from rostra.schema.markdown import CACHE_BYTES, excerpt, forget, render
 from tests.support import shared
 
 
@@ -48,10 +49,12 @@ def test_an_image_becomes_a_link_and_a_footnote_stays_in_sight():
     assert "https://example.org" in render("See [1].\n\n[1]: https://example.org")
 
 
+MATHS_ATTRIBUTES = {"display", "stretchy", "width", "mathvariant"}
 PIECES = [
     *("<script>", "<img src=x onerror=y>", "<", ">", '"', "'", "&#106;", "\\", "\n", " ", "a"),
     *("[", "](", ")", "![", "*", "`", "```", "|", "|-|", "# ", "- ", "1. "),
     *("javascript:", "https://example.org", "HTTP://", "[a](", " onclick="),
+    *("$", "$$", r"\(", r"\)", "{", "}", "^", r"\text{", r"\href{", r"\style{", "</math>", "字"),
 ]
 
 
@@ -59,11 +62,13 @@ PIECES = [
 def test_nothing_active_gets_through(text):
     for tag, attributes in elements(render(text)):
         assert tag not in ("script", "img")
-        assert set(attributes) <= {"href", "title", "rel", "start"}
+        assert set(attributes) <= {"href", "title", "rel", "start", "value", *MATHS_ATTRIBUTES}
         assert attributes.get("href", "http://").lower().startswith(("http://", "https://"))
 
 
-@pytest.mark.parametrize("unit", ["[", "![", "*", "*a_ ", "- a\n", "#\n", "a\n", "|a", "> "])
+@pytest.mark.parametrize(
+    "unit", ["[", "![", "*", "*a_ ", "- a\n", "#\n", "a\n", "|a", "> ", "$", "$a ", "\\(", "\\[\n"]
+)
 def test_pathological_text_is_shown_as_typed(unit):
     text = unit * (100_000 // len(unit))
     assert render(text) == as_typed(text)
@@ -92,3 +97,139 @@ def test_the_cache_is_bounded_in_bytes():
 def test_an_excerpt_is_short_and_says_when_it_is_cut():
     assert excerpt("字" * 1000) == "字" * 239 + "…"
     assert excerpt("字" * 240) == "字" * 240
+
+
+def test_forgetting_leaves_no_text_in_the_cache():
+    render("A secret.")
+    excerpt("A secret.")
+    forget()
+    assert len(render.cache) == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("**第一点：**票价", "<strong>第一点：</strong>票价"),
+        ("所谓**“免费”**的公交", "所谓<strong>“免费”</strong>的公交"),
+        ("这是**重点**，共**3**个", "这是<strong>重点</strong>，共<strong>3</strong>个"),
+        ("**結論（案）**です", "<strong>結論（案）</strong>です"),
+        ("**스크립트(script)**는", "<strong>스크립트(script)</strong>는"),
+        ("*注意。*然后~~不对。~~对", "<em>注意。</em>然后<s>不对。</s>对"),
+        ("**Total: 3*4*5**, or *2*3*", "<strong>Total: 3*4*5</strong>, or <em>2*3</em>"),
+        ("*N*ote the **bus**es", "<em>N</em>ote the <strong>bus</strong>es"),
+        ("``a`b`` and ``c``", "<code>a`b</code> and <code>c</code>"),
+        (r"See \[1\], \[2, 3\] \(both old\)", "See [1], [2, 3] (both old)"),
+    ],
+)
+def test_marks_are_read_as_their_author_meant(text, expected):
+    assert render(text) == f"<p>{expected}</p>\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3*4*5 million",
+        "2*(3+4)*5 and a*b*c and $5*3*12 and 10%*2*n",
+        "2**10 is less than 3**7",
+        "单价*数量*天数，即3元*4人*5天",
+        "p^*, not q^*.",
+        "It costs $5, and later $10.",
+        "From $1-$139, US$5 or HK$ 6, $5 to 10$, $5/$6, $AAPL/$MSFT",
+        "票价$5，补贴10$。",
+        "It costs $$ but is worth $$ to me",
+        "`` We all have guns '' he said. `` Fine ''",
+        ">50% of voters agree",
+    ],
+)
+def test_sums_prices_and_quotation_marks_stay_as_typed(text):
+    assert render(text) == f"<p>{html.escape(text, quote=False)}</p>\n"
+    assert excerpt(text) == text
+
+
+def drawn(text):
+    """The symbols of each formula, and whether it is displayed on a line of its own."""
+    formulas = re.findall(r'<math display="(\w+)">(.*?)</math>', render(text), re.DOTALL)
+    return [(how, html.unescape(re.sub("<.*?>", "", inside))) for how, inside in formulas]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"So \(p^* < q^*\).", [("inline", "p*<q*")]),
+        (r"With $a_1$ and $b_2$ at $5, $2x+1$", [("inline", s) for s in ("a1", "b2", "2x+1")]),
+        (r"则$\alpha$为 $50% + x_1$", [("inline", "α"), ("inline", "50%+x1")]),
+        (r"$$\frac{1}{2}$$ and \[ x \le y \]", [("block", "12"), ("block", "x≤y")]),
+        ("Thus\n\\[\nx\n=\ny\n- z\n\\]\nholds", [("block", "x=y−z")]),
+        ("> $$\n> x^2\n> $$", [("block", "x2")]),
+        (r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$", [("block", "a=bc=d")]),
+        (r"\(\text{<img src=x>} \phantom{y}\)", [("inline", "<img\xa0src=x>y")]),
+        (r"`$x^2$` and \$x^2\$", []),
+    ],
+)
+def test_latex_is_drawn_as_maths(text, expected):
+    assert drawn(text) == expected
+
+
+def test_a_formula_cannot_link_style_or_cover_anything():
+    text = r"\(\href{https://a.example}{x} \style{top:0}{y} \color{red} \hspace{-99em} \llap{z}\)"
+    assert {name for _, names in elements(render(text)) for name in names} == {"display"}
+
+
+@pytest.mark.parametrize(
+    "latex", [r"x^", r"\left( x", r"\def\a{\a\a}\a", "{" * 60 + "x^2" + "}" * 60, r"\sqrt" * 390]
+)
+def test_a_formula_that_cannot_be_drawn_is_shown_as_typed(latex):
+    assert render(rf"\({latex}\)") == rf"<p><code>\({latex}\)</code></p>" + "\n"
+
+
+def test_only_so_much_of_a_text_is_drawn_as_maths():
+    page = render(f"${'x+' * 49}x^2$ " * 900)
+    assert (page.count("<math"), page.count("<code>")) == (79, 821)
+
+
+def test_list_items_keep_their_numbers():
+    def numbers(text):
+        return [given for tag, given in elements(render(text)) if tag in ("ol", "li")]
+
+    assert numbers("2013. a\n2014. b\n2019. c") == [{"start": "2013"}, {}, {}, {"value": "2019"}]
+    assert numbers("1. a\n1. b") == [{}, {}, {}]
+    assert excerpt("2013. The trial began.") == "2013. The trial began."
+
+
+def test_a_row_with_too_many_cells_loses_none():
+    assert "<td>P(A|B) is low</td>" in render("| a | b |\n|-|-|\n| 1 | P(A|B) is low |")
+
+
+def test_a_reply_right_under_a_quotation_is_not_part_of_it():
+    assert render("> Yes.\nNo.") == "<blockquote>\n<p>Yes.</p>\n</blockquote>\n<p>No.</p>\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("> Fares work.\n\nThey do not.", "They do not."),
+        ("\n> " + "Long. " * 500 + "\n>\n> More.\nNo.", "No."),
+        ("## Reply\n> Fares work.\n\nNo.", "Reply “Fares work.” No."),
+        ("> Only this.\n", "“Only this.”"),
+        (r"~~Yes~~ no, as \(x^2\)", "~~Yes~~ no, as x^2"),
+    ],
+)
+def test_an_excerpt_never_gives_other_words_as_the_authors(text, expected):
+    assert excerpt(text) == expected
+
+
+def real_posts():
+    for name in ("formal-llm", "formal-human", "open-openings", "open-replies", "open-zh"):
+        for line in shared(f"data/{name}.jsonl").read_text().splitlines():
+            topic = json.loads(line)
+            yield from (turn["content"] for turn in topic.get("turns", []))
+            yield from (entry["body"] for entry in topic.get("entries", []))
+
+
+def test_real_posts_keep_every_word_and_price():
+    def words(text):
+        return re.findall(r"[^\W\d_]|\$\d", text)
+
+    for text in real_posts():
+        shown = html.unescape(re.sub("<.*?>", "", render(text)))
+        assert words(shown) == words(html.unescape(text.replace("```xml", ""))), text

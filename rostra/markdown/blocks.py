@@ -1,0 +1,82 @@
+"""Quotations, lists, tables and headings."""
+
+import re
+from itertools import pairwise
+
+from markdown_it import MarkdownIt, rules_block
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
+
+# A line such as ">50% of voters" is a comparison.
+QUOTATION_MARK = r">(?![\d=$€£¥])"
+_QUOTED = re.compile(QUOTATION_MARK)
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+
+
+def line_of(state: StateBlock, number: int) -> str:
+    """Without its indentation, or the marks of the blocks that hold it."""
+    return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
+
+
+def _quotation(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Ends with its last marked line. In CommonMark, a reply on the next line would join it."""
+
+    def is_quoted(line: int) -> bool:
+        return bool(_QUOTED.match(state.src, state.bMarks[line] + state.tShift[line]))
+
+    if not is_quoted(start) or not rules_block.blockquote(state, start, end, True):
+        return False
+    if not silent:
+        stop = next((line for line in range(start, end) if not is_quoted(line)), end)
+        state.env["budget"].spend(stop - start)
+        line_max, state.lineMax = state.lineMax, stop
+        rules_block.blockquote(state, start, stop, False)
+        state.lineMax = line_max
+    return True
+
+
+def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A row with too many cells keeps the others in its last, where the parser would drop them."""
+    earlier = len(state.tokens)
+    if not rules_block.table(state, start, end, silent):
+        return False
+    rows: dict[int, list[Token]] = {}
+    for token in state.tokens[earlier:]:
+        if token.type == "inline" and token.map:
+            rows.setdefault(token.map[0], []).append(token)
+    for line, cells in rows.items():
+        written = _CELL_BORDER.split(line_of(state, line).strip().removeprefix("|"))
+        if any(text.strip() for text in written[len(cells) :]):
+            cells[-1].content = "|".join(written[len(cells) - 1 :]).strip("| \t")
+    return True
+
+
+def _keep_numbers(state: StateCore) -> None:
+    """Items keep numbers such as 2013 and 2019. Only `1.` on every line is counted upward."""
+    lists: list[list[Token]] = []
+    for token in state.tokens:
+        if token.type == "ordered_list_open":
+            lists.append([])
+        elif token.type == "list_item_open" and token.info:
+            lists[-1].append(token)
+        elif token.type == "ordered_list_close":
+            items = lists.pop()
+            if any(item.info != "1" for item in items):
+                for previous, item in pairwise(items):
+                    if int(item.info) != int(previous.info) + 1:
+                        item.attrSet("value", int(item.info))
+
+
+def _demote_headings(state: StateCore) -> None:
+    """A post sits inside a page, so its headings rank below the page's own."""
+    for token in state.tokens:
+        if token.type in ("heading_open", "heading_close"):
+            token.tag = f"h{min(int(token.tag[1]) + 3, 6)}"
+
+
+def plugin(parser: MarkdownIt) -> None:
+    parser.block.ruler.at("blockquote", _quotation, {"alt": ["paragraph", "blockquote", "list"]})
+    parser.block.ruler.at("table", _table, {"alt": ["paragraph"]})
+    parser.core.ruler.push("keep_numbers", _keep_numbers)
+    parser.core.ruler.push("demote_headings", _demote_headings)
