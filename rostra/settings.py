@@ -2,8 +2,10 @@
 
 import difflib
 import os
+import re
 import secrets
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -11,21 +13,23 @@ from urllib.parse import quote, unquote, urlsplit
 
 from pydantic import (
     AfterValidator,
-    AnyUrl,
+    AnyHttpUrl,
     BeforeValidator,
     Field,
     IPvAnyNetwork,
     TypeAdapter,
-    UrlConstraints,
     ValidationError,
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from rostra.errors import CannotStart
+from rostra.urls import mysql, redis, smtp
 
 PREFIX = "ROSTRA_"
 # Too unlike the real name to pass for a slip, but ignoring one would put the data in SQLite.
 _GUESSES = dict.fromkeys(["ROSTRA_DB_URL", "ROSTRA_MYSQL_URL"], "ROSTRA_DATABASE_URL")
+# Kubernetes sets such names for each service, which may be called rostra-database.
+_OF_A_SERVICE = re.compile(r"_PORT(_|$)|_SERVICE_HOST$")
 # Of a value that may take two forms, pydantic's first error names only one.
 _FORMS = {
     "owner_signup": "Give open, closed, or mail domains such as example.org.",
@@ -33,16 +37,27 @@ _FORMS = {
 }
 
 
-def _url(*schemes: str, host_required: bool = True) -> AfterValidator:
-    """Checks a URL and keeps it as typed."""
-    constraints = UrlConstraints(allowed_schemes=list(schemes), host_required=host_required)
-    adapter: TypeAdapter[AnyUrl] = TypeAdapter(Annotated[AnyUrl, constraints])
+_WEB_URL: TypeAdapter[AnyHttpUrl] = TypeAdapter(AnyHttpUrl)
 
-    def check(value: str) -> str:
-        adapter.validate_python(value)
-        return value.strip().rstrip("/")
 
-    return AfterValidator(check)
+def _web_url(value: str) -> None:
+    url = _WEB_URL.validate_python(value)
+    if url.username or url.password or re.search("[?#]", value):
+        raise ValueError("Give it with no user, query or fragment.")
+
+
+def _trimmed(value: str) -> str:
+    return value.strip().rstrip("/")
+
+
+def _checked(check: Callable[[str], object]) -> AfterValidator:
+    """Keeps the value as typed."""
+
+    def validate(value: str) -> str:
+        check(value)
+        return value
+
+    return AfterValidator(validate)
 
 
 def _split(value: Any) -> Any:
@@ -51,7 +66,9 @@ def _split(value: Any) -> Any:
 
 Listed = BeforeValidator(_split)
 Domain = Annotated[str, Field(pattern=r"^[^\s@]+\.[^\s@]+$"), AfterValidator(str.lower)]
-Origin = Literal["*"] | Annotated[str, _url("http", "https")]
+Url = Annotated[str, AfterValidator(_trimmed)]
+WebUrl = Annotated[Url, _checked(_web_url)]
+Origin = Literal["*"] | WebUrl
 
 
 def _mode_or_domains(value: Any) -> Any:
@@ -59,15 +76,17 @@ def _mode_or_domains(value: Any) -> Any:
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_ignore_empty=True, hide_input_in_errors=True
+    )
 
     data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Path("rostra-data")
-    database_url: Annotated[str, _url("mysql", "mariadb")] | None = Field(None, repr=False)
-    redis_url: Annotated[str, _url("redis", "rediss")] | None = Field(None, repr=False)
+    database_url: Annotated[Url, _checked(mysql.parse)] | None = Field(None, repr=False)
+    redis_url: Annotated[Url, AfterValidator(redis.for_redis_py)] | None = Field(None, repr=False)
     key_pepper: str | None = Field(None, repr=False)
-    public_url: Annotated[str, _url("http", "https")] | None = None
-    smtp_url: Annotated[str, _url("smtp", "smtps")] | None = Field(None, repr=False)
-    mail_from: str | None = None
+    public_url: WebUrl | None = None
+    smtp_url: Annotated[Url, _checked(smtp.parse)] | None = Field(None, repr=False)
+    mail_from: Annotated[str, _checked(smtp.sender)] | None = None
     owner_signup: Annotated[
         Literal["open", "closed"] | list[Domain], NoDecode, BeforeValidator(_mode_or_domains)
     ] = "open"
@@ -85,17 +104,18 @@ class Settings(BaseSettings):
         """Reads the environment, and refuses a misspelt name or value in one line."""
         known = [PREFIX + name.upper() for name in cls.model_fields]
         for name in os.environ:
-            # Only a near miss: platforms set names of their own, such as ROSTRA_PORT.
-            meant = _GUESSES.get(name.upper(), name.upper())
-            near = difflib.get_close_matches(meant, known, n=1, cutoff=0.85)
-            if name.upper().startswith(PREFIX) and near and name.upper() not in known:
+            upper = name.upper()
+            if not upper.startswith(PREFIX) or upper in known or _OF_A_SERVICE.search(upper):
+                continue
+            # Only a near miss, since other programs have names of their own, such as ROSTRA_KEY.
+            if near := difflib.get_close_matches(_GUESSES.get(upper, upper), known, 1, cutoff=0.85):
                 raise CannotStart(f"{name} is not a setting. Did you mean {near[0]}?")
         try:
             return cls()
         except ValidationError as invalid:
             error = invalid.errors()[0]
             field = str(error["loc"][0])
-            advice = _FORMS.get(field, error["msg"])
+            advice = _FORMS.get(field, error["msg"].removeprefix("Value error, "))
             raise CannotStart(f"{PREFIX}{field.upper()}: {advice}") from None
 
     @property

@@ -2,30 +2,39 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import sqlalchemy as sa
 from filelock import FileLock
 
 from rostra.errors import CannotStart
-from rostra.models.engine.urls import database_url
+from rostra.models.engine.drivers.mysql_connect import connect_blocking
 from rostra.settings import Settings
 
 _HERE = Path(__file__).parent
+_NAME_THE_CA = ". Use the host that its certificate names, and name its CA with ?ssl-ca=FILE."
 REVISIONS = sorted(path.name[:4] for path in _HERE.glob("versions/[0-9]*.py"))
+
+
+def engine_of(settings: Settings) -> sa.Engine:
+    if settings.database_url:
+        creator = partial(connect_blocking, settings)
+        return sa.create_engine("mysql+pymysql://", creator=creator, poolclass=sa.NullPool)
+    url = sa.URL.create("sqlite", database=str(settings.sqlite_path))
+    return sa.create_engine(url, poolclass=sa.NullPool)
 
 
 @contextmanager
 def exclusively(settings: Settings) -> Iterator[sa.Connection]:
     """A connection that no other process migrates beside. It commits on a clean exit."""
-    url = database_url(settings)
-    engine = sa.create_engine(url, poolclass=sa.NullPool)
+    engine = engine_of(settings)
     try:
         if settings.database_url:
             with engine.connect() as connection:
                 held = "SELECT GET_LOCK(CONCAT('rostra.', LEFT(DATABASE(), 56)), 3600)"
-                if not url.database or not connection.scalar(sa.text(held)):
-                    raise CannotStart("ROSTRA_DATABASE_URL must end with the database's name.")
+                if not connection.scalar(sa.text(held)):
+                    raise CannotStart("Another process has been migrating for an hour. Stop it.")
                 connection.commit()  # what follows must see the previous holder's work
                 yield connection
                 connection.commit()
@@ -38,7 +47,8 @@ def exclusively(settings: Settings) -> Iterator[sa.Connection]:
                 connection.commit()
     except sa.exc.DBAPIError as error:
         where = "ROSTRA_DATABASE_URL" if settings.database_url else settings.sqlite_path
-        raise CannotStart(f"Cannot use the database at {where}: {error.orig}") from error
+        advice = _NAME_THE_CA if "CERTIFICATE_VERIFY_FAILED" in str(error.orig) else ""
+        raise CannotStart(f"Cannot use the database at {where}: {error.orig}{advice}") from error
     except OSError as error:
         raise CannotStart(f"Cannot use ROSTRA_DATA_DIR: {error}") from error
 

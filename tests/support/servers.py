@@ -43,6 +43,7 @@ class DatabaseServer(Process):
         listen = [f"--port={port}", "--bind-address=127.0.0.1", "--socket=socket"]
         command = [server, *options, *listen, *overrides]
         super().__init__(command, port=port, log=folder / "server.log")
+        self.socket = folder / "data/socket"
         self._names = (f"rostra_{n}" for n in itertools.count())
 
     async def ready(self):
@@ -94,8 +95,9 @@ class DatabaseServer(Process):
 
 
 class RedisServer(Process):
-    def __init__(self, folder):
+    def __init__(self, folder, *options):
         port = free_port()
         command = [need_program("redis-server"), "--port", port, "--bind", "127.0.0.1"]
-        super().__init__([*command, "--save", ""], port=port, log=folder / "redis.log", cwd=folder)
+        command += ["--save", "", *options]
+        super().__init__(command, port=port, log=folder / "redis.log", cwd=folder)
         self.url = f"redis://127.0.0.1:{port}"
