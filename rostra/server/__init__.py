@@ -5,8 +5,7 @@ from typing import Any
 
 import uvicorn
 
-from rostra import logs
-from rostra.app import App, create_app
+from rostra.app import App, address_served, create_app
 from rostra.http.requests import MAX_BODY
 from rostra.server.http import HttpProtocol
 from rostra.server.websocket import WebSocketProtocol
@@ -30,17 +29,11 @@ def options(settings: Settings, host: str, port: int) -> dict[str, Any]:
         "timeout_keep_alive": 75,  # longer than proxies keep theirs, so that they close first
         "timeout_graceful_shutdown": SHUTDOWN_SECONDS,
         "backlog": 4096,
-        "proxy_headers": bool(settings.trusted_proxies),
-        "forwarded_allow_ips": [str(network) for network in settings.trusted_proxies],
+        "proxy_headers": False,  # the application reads them
         "server_header": False,
         "access_log": False,
         "log_config": None,
     }
-
-
-def address_served(host: str, port: int) -> str:
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def build_server(app: App, host: str, port: int) -> uvicorn.Server:
@@ -50,9 +43,7 @@ def build_server(app: App, host: str, port: int) -> uvicorn.Server:
 
 def worker_app(served_at: str) -> App:
     """What each process of `rostra serve` runs."""
-    settings = Settings.from_environment()
-    logs.configure(settings.log_format)
-    app = create_app(settings)
+    app = create_app()
     app.gateway.served_at = served_at
     # Requests make many short-lived objects and few cycles. With the defaults, a third of a read
     # goes to collections that walk the imported libraries again and again.
