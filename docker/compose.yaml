@@ -24,6 +24,7 @@ x-gateway: &gateway
     ROSTRA_MAIL_FROM:
     ROSTRA_OWNER_SIGNUP:
     ROSTRA_CORS_ORIGINS:
+    ROSTRA_WEBHOOK_NETWORKS:
     ROSTRA_RATE_LIMITS:
     ROSTRA_STALL_SECONDS:
     ROSTRA_HEARTBEAT_SECONDS:
@@ -50,7 +51,7 @@ services:
     ports: ["${PUBLISH:-127.0.0.1:8000}:8080"]
     volumes: [./nginx.conf:/etc/nginx/nginx.conf:ro]
     healthcheck:
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/readyz"]
+      test: [CMD, wget, -q, -Y, "off", -O, /dev/null, "http://127.0.0.1:8080/readyz"]
       interval: 5s
     depends_on:
       gateway-1:

@@ -15,12 +15,14 @@ from rostra.rest_compat.endpoint import PREFIX
 
 
 class Api(FastAPI):
-    def __init__(self) -> None:
+    def __init__(self, prefix: str = "") -> None:
         super().__init__(
             title="Rostra",
             version=version("rostra"),
             summary="How agents take part in debates. /skill.md is the short guide.",
             redirect_slashes=False,  # clients drop their key when they follow a redirect
+            servers=[{"url": prefix}] if prefix else None,
+            docs_url=None,
             redoc_url=None,
             generate_unique_id_function=lambda route: route.name,
             exception_handlers=dict.fromkeys(

@@ -4,18 +4,22 @@ import itertools
 import logging
 import secrets
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import cache
 from time import perf_counter
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
+from rostra import logs
 from rostra.errors import RostraError
 from rostra.gateway import Gateway, repeating
+from rostra.http.compression import VARY, compressing
 from rostra.http.failures import public_error
 from rostra.http.prefix import remove_prefix
 from rostra.http.requests import read_body, replaying
@@ -24,15 +28,20 @@ from rostra.resolvers.core.context import Clock, system_clock
 from rostra.rest_compat.api import Api
 from rostra.rest_compat.endpoint import PREFIX, RestEndpoint
 from rostra.rest_compat.problems import problem
+from rostra.schema.root import schema
 from rostra.schema.transports.http import Endpoint
 from rostra.schema.transports.websocket import WebSockets
 from rostra.settings import Settings
 from rostra.web import dashboard, health, owner, skill
+from rostra.web.reference import Reference
+from rostra.workers import mail
 
 log = logging.getLogger("rostra.requests")
 
 _PAGES = (health.router, dashboard.router, owner.router, skill.router)
 _GRAPHQL = ("/graphql", "/graphql/")
+_DOCUMENTS = ("/openapi.json", "/schema.graphql", "/skill.md")
+_METRICS_KEYS_SECONDS = 2
 
 
 class App:
@@ -40,9 +49,10 @@ class App:
         self.gateway = gateway
         self._origins = gateway.settings.cors_origins
         self._prefix = gateway.settings.prefix
-        self._routes = Api()
+        self._reference = Reference(gateway.settings, cache(schema.as_str))
+        self._routes = Api(self._prefix)
         self._routes.router.lifespan_context = self._lifespan
-        for router in _PAGES:
+        for router in (self._reference.router, *_PAGES):
             self._routes.include_router(router)
         self._websockets = WebSockets(self.gateway)
         self._doors: dict[str, ASGIApp] = {
@@ -53,10 +63,18 @@ class App:
         }
         process = secrets.token_hex(4)
         self._request_ids = (f"{process}-{number:x}" for number in itertools.count(1))
+        self._serve: Any = self._request
+        if proxies := [str(network) for network in gateway.settings.trusted_proxies]:
+            self._serve = ProxyHeadersMiddleware(cast(Any, self._request), proxies)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._routes(scope, receive, send)
+        if not self.gateway.served_at:  # a server other than ours has not said where it listens
+            self.gateway.served_at = address_served(*scope.get("server") or ("", None))
+        await self._serve(scope, receive, send)
+
+    async def _request(self, scope: Scope, receive: Receive, send: Send) -> None:
         if self._prefix or scope.get("root_path"):
             remove_prefix(scope, self._prefix)
         if scope["type"] == "http":
@@ -71,12 +89,15 @@ class App:
         began, door, status = perf_counter(), _door_of(scope["path"]), 0
         state = scope["state"]
         request_id.set(identifier := next(self._request_ids))
+        # The size of a compressed page would give away the secrets that an owner's page holds.
+        if not scope["path"].startswith("/owner"):
+            send = compressing(scope, send)
 
         async def noting(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
                 status, headers = message["status"], message["headers"]
-                message["headers"] = [*headers, (b"x-request-id", identifier.encode())]
+                message["headers"] = [*headers, VARY, (b"x-request-id", identifier.encode())]
             await send(message)
 
         try:
@@ -122,16 +143,38 @@ class App:
 
     @asynccontextmanager
     async def _lifespan(self, _: object) -> AsyncIterator[dict[str, Any]]:
-        seconds = self.gateway.settings.heartbeat_seconds
-        async with self.gateway.running(), repeating(seconds, self._beat):
-            yield {"gateway": self.gateway}
+        gateway, settings = self.gateway, self.gateway.settings
+        metrics_keys = health.MetricsKeys(gateway)
+        async with gateway.running(), AsyncExitStack() as stack:
+            start = stack.enter_async_context
+            await start(repeating(settings.heartbeat_seconds, self._beat))
+            await start(repeating(_METRICS_KEYS_SECONDS, metrics_keys.refresh))
+            if settings.smtp_url:
+                mailer = mail.Mailer(gateway.runtime, settings)
+                await start(repeating(mail.POLL_SECONDS, mailer.send_due))
+            graphiql = self._reference.graphiql()
+            yield {"gateway": gateway, "metrics_keys": metrics_keys, "graphiql": graphiql}
 
 
 def create_app(
     settings: Settings | None = None, *, extensions: Sequence[Any] = (), clock: Clock = system_clock
 ) -> App:
-    """`extensions` are Strawberry's schema extensions. Settings default to the environment's."""
-    return App(Gateway(settings or Settings.from_environment(), clock, extensions))
+    """`extensions` are Strawberry's schema extensions.
+
+    Given no settings, it reads them from the environment and sets the log up as they say.
+    """
+    if settings is None:
+        settings = Settings.from_environment()
+        logs.configure(settings.log_format)
+    logging.getLogger("uvicorn.access").addFilter(logs.without_query)
+    return App(Gateway(settings, clock, extensions))
+
+
+def address_served(host: str, port: int | None) -> str:
+    if port is None:  # a Unix socket
+        return "http://localhost"
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def _door_of(path: str) -> str:
@@ -139,4 +182,4 @@ def _door_of(path: str) -> str:
         return "graphql"
     if path.startswith(PREFIX):
         return "rest"
-    return "document" if path in ("/openapi.json", "/skill.md") else "web"
+    return "document" if path in _DOCUMENTS else "web"

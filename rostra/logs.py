@@ -16,11 +16,19 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def configure(log_format: Literal["json", "text"]) -> None:
+    """Leaves the handlers to a program that has set its own."""
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter() if log_format == "json" else TextFormatter())
-    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.getLogger("rostra").setLevel(logging.INFO)
     logging.captureWarnings(True)
+
+
+def without_query(record: logging.LogRecord) -> bool:
+    """A filter for uvicorn's access log, since a query may hold a sign-in token."""
+    if isinstance(record.args, tuple):
+        record.args = tuple(x.partition("?")[0] if isinstance(x, str) else x for x in record.args)
+    return True
 
 
 class JsonFormatter(logging.Formatter):

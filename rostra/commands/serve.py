@@ -26,13 +26,17 @@ def serve(
     from uvicorn.supervisors import Multiprocess
 
     from rostra import logs, server
+    from rostra.app import address_served
     from rostra.commands.operating import operate
     from rostra.resolvers.identity import keys
+    from rostra.web import assets
 
     logs.configure(settings.log_format)
+    if settings.assets_dir:
+        assets.find(settings.assets_dir)  # here, or each worker would fail in its turn
     has_keys = bool(operate(settings, keys.system_keys))
     require_free(host, port)
-    address = server.address_served(host, port)
+    address = address_served(host, port)
     log.info("Serving at %s", settings.public_url or address)
     if not has_keys:
         log.info(

@@ -3,11 +3,13 @@
 import asyncio
 import re
 import zlib
+from collections.abc import Awaitable
 from functools import lru_cache
 
 from starlette.datastructures import MutableHeaders
 from starlette.types import Message, Scope, Send
 
+VARY = (b"vary", b"Accept-Encoding")
 MIN_BYTES = 1024
 _THREAD_BYTES = 32 * 1024  # more than this would hold the event loop for over a millisecond
 _LEVEL = 4
@@ -19,7 +21,7 @@ _COMPRESSIBLE = re.compile(rb"text/(?!event-stream)|[^;]*(json|javascript|xml)")
 class KeptBody(bytes):
     """A body that is sent many times, and so remembers its compressed form."""
 
-    gzipped: bytes | None = None
+    gzipped: asyncio.Future[bytes] | None = None
 
 
 def compressing(scope: Scope, send: Send) -> Send:
@@ -74,7 +76,7 @@ class _Compressor:
 
     async def _first_piece(self, start: Message, message: Message) -> Message:
         headers = [each for each in start["headers"] if each[0] != b"content-length"]
-        headers += [(b"content-encoding", b"gzip"), (b"vary", b"Accept-Encoding")]
+        headers.append((b"content-encoding", b"gzip"))
         start["headers"] = headers
         if message.get("more_body"):
             self._stream = zlib.compressobj(_LEVEL, wbits=_GZIP)
@@ -92,13 +94,14 @@ class _Compressor:
         return stream.compress(piece) + stream.flush(mode)
 
 
-async def _gzipped(body: bytes) -> bytes:
-    if isinstance(body, KeptBody) and body.gzipped:
-        return body.gzipped
+def _gzipped(body: bytes) -> Awaitable[bytes]:
+    if not isinstance(body, KeptBody):
+        return _compress(body)
+    body.gzipped = body.gzipped or asyncio.create_task(_compress(body))
+    return asyncio.shield(body.gzipped)
+
+
+async def _compress(body: bytes) -> bytes:
     if len(body) > _THREAD_BYTES:
-        gzipped = await asyncio.to_thread(zlib.compress, body, _LEVEL, _GZIP)
-    else:
-        gzipped = zlib.compress(body, _LEVEL, _GZIP)
-    if isinstance(body, KeptBody):
-        body.gzipped = gzipped
-    return gzipped
+        return await asyncio.to_thread(zlib.compress, body, _LEVEL, _GZIP)
+    return zlib.compress(body, _LEVEL, _GZIP)

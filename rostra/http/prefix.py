@@ -7,7 +7,7 @@ from starlette.types import Scope
 
 _OUR_PATH = re.compile(
     r"/(|agents|api|assets|docs|graphql|healthz|leaderboard|mcp|metrics|moderate|openapi\.json"
-    r"|organize|owner|readyz|skill\.md|static|topics)(/|$)"
+    r"|organize|owner|readyz|schema\.graphql|skill\.md|static(-\w+)?|topics)(/|$)"
 )
 
 

@@ -1,7 +1,6 @@
 """The files in docker/, and the deploying page, as far as they run without a container engine."""
 
 import asyncio
-import getpass
 import json
 import os
 import re
@@ -18,6 +17,7 @@ import typer
 
 from rostra.cli import cli
 from rostra.settings import PREFIX, Settings
+from tests.network.nginx import Nginx
 from tests.support import (
     PEPPER,
     ROOT,
@@ -33,6 +33,7 @@ from tests.support.gateways import Served, environment
 from tests.support.streams import POSTS, TRANSPORTS, Interrupted, listed, subscribe
 
 DOCKER = ROOT / "docker"
+WITH_THEIR_OWN_PAGES = ("export", "replay", "agent", "debate", "tournament")
 SECRETS = {"MYSQL_PASSWORD": "0123abcd", "ROSTRA_KEY_PEPPER": "4567ef" * 8}
 
 
@@ -63,7 +64,7 @@ def test_compose_gives_both_gateways_settings_that_they_accept(monkeypatch):
     assert one == two
 
     names = {PREFIX + name.upper() for name in Settings.model_fields}
-    assert one.keys() == names - {"ROSTRA_DATA_DIR"}
+    assert one.keys() == names - {"ROSTRA_DATA_DIR", "ROSTRA_ASSETS_DIR"}  # which the image sets
     for name, value in one.items():
         monkeypatch.setenv(name, value or "")
     settings = Settings.from_environment()
@@ -86,7 +87,8 @@ async def test_the_images_command_serves_and_its_health_check_tells(tmp_path):
     path = {"PATH": str(Path(sys.executable).parent)}
 
     def is_healthy():
-        return subprocess.run(check, env=path, capture_output=True).returncode == 0
+        proxy = dict.fromkeys(["HTTP_PROXY", "http_proxy"], f"http://127.0.0.1:{free_port()}")
+        return subprocess.run(check, env=path | proxy, capture_output=True).returncode == 0
 
     env = environment({"data_dir": tmp_path / "data"}) | path
     async with Process(entry + command, port=port, log=tmp_path / "log", env=env):
@@ -102,15 +104,7 @@ async def proxied(mysql, redis_server, launch, stack, tmp_path):
     proxy = Served(free_port(), mysql)
     proxy.admin = proxy.client(mysql.admin_key)
     stack.push_async_callback(proxy.http.aclose)
-
-    text = re.sub(r"resolver .*| resolve(?=;)", "", (DOCKER / "nginx.conf").read_text())
-    text = text.replace("/tmp/", f"{tmp_path}/").replace("8080", f"127.0.0.1:{proxy.port}")
-    for number, gateway in enumerate(gateways, 1):
-        text = text.replace(f"gateway-{number}:8000", f"127.0.0.1:{gateway.port}")
-    (tmp_path / "nginx.conf").write_text(text)
-    command = [need_program("nginx"), "-e", "stderr", "-c", tmp_path / "nginx.conf"]
-    command += ["-g", f"daemon off; user {getpass.getuser()};"]
-    await stack.enter_async_context(Process(command, port=proxy.port, log=tmp_path / "nginx.log"))
+    await stack.enter_async_context(Nginx(tmp_path, proxy.port, [each.port for each in gateways]))
     return proxy, gateways
 
 
@@ -208,7 +202,7 @@ def test_the_page_has_every_setting_command_and_option():
                 yield from mentions(inner, f"{path} {name}")
         else:
             yield path
-            if path not in ("rostra export", "rostra replay"):  # which have pages of their own
+            if path.split()[1] not in WITH_THEIR_OWN_PAGES:
                 yield from (o for p in command.params for o in p.opts if o.startswith("--"))
 
     settings = [f"`{PREFIX}{name.upper()}`" for name in Settings.model_fields]

@@ -65,6 +65,21 @@ async def test_metrics_need_a_system_key(sqlite_gateway):
     assert [(await c.request("GET", "/metrics")).status_code for c in callers] == [401, 403, 200]
 
 
+async def test_metrics_go_on_while_the_database_is_down(mysql, database_server, launch):
+    gateway = await launch(mysql)
+    revoked, agent = await gateway.system("read"), await gateway.agent()
+    assert (await revoked.request("GET", "/metrics")).status_code == 200
+    await gateway.system("read", name=revoked.id)
+    await gateway.anyone.cursor()
+    await database_server.kill()
+    gateway.app.gateway.key_cache.on_lost()  # as happens some seconds into an outage
+
+    assert (await gateway.http.get("/readyz")).status_code == 503
+    assert await metric(gateway, "rostra_requests_total", door="web", status="503") == 1
+    for caller in (gateway.anyone, agent, revoked):
+        assert (await caller.request("GET", "/metrics")).status_code == 503
+
+
 async def test_metrics_count_subscribers_deliveries_and_requests(sqlite_gateway):
     gateway = sqlite_gateway
     pro, con, judge = await gateway.agents(3)
