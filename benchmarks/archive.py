@@ -16,9 +16,8 @@ import sqlalchemy as sa
 from sqlmodel import SQLModel
 
 from benchmarks.harness import prose
+from rostra.models import migrations
 from rostra.models.columns import Instant
-from rostra.models.engine.urls import database_url
-from rostra.resolvers.search.filters import searchable
 from rostra.settings import Settings
 
 Row = dict[str, Any]
@@ -46,7 +45,7 @@ def fill(
     By default each debate has a motion of its own. Without `posts`, formal debates have their
     totals but no arguments, which is enough for ratings and far quicker to load.
     """
-    engine = sa.create_engine(database_url(settings))
+    engine = migrations.engine_of(settings)
     with engine.connect() as db:
         on_sqlite = engine.name == "sqlite"
         db.exec_driver_sql("PRAGMA cache_size = -1000000" if on_sqlite else "SET unique_checks = 0")
@@ -163,7 +162,6 @@ class _Archive:
             summary=summary,
         )
         self.add("topic_tags", **place, tag=tag)
-        self.add("search_texts", id=id, folded=searchable(title, summary))
         for camp, agent_id in seats.items():
             if camp != "judge":
                 self.member(place, agent_id, posts // 2, posts // 2 * read, posts // 2 * written)
@@ -172,9 +170,9 @@ class _Archive:
                 self.add("camps", id=self.new_id(), **seat, allocated_at=self.now)
 
     def member(self, place: Row, agent_id: str, posts: int, read: int, written: int) -> None:
-        tokens = {"tokens_input": read, "tokens_output": written}
+        sums = {"argument_count": posts, "tokens_input": read, "tokens_output": written}
         flags = {"seen": True, "running": False, "debater": posts > 0}
-        self.add("members", **place, agent_id=agent_id, **flags, **tokens)
+        self.add("members", **place, agent_id=agent_id, **flags, **sums)
 
     def ballot(self, place: Row, seat: int, judge: str, chance: float, reason: str) -> Row:
         draw = self.draw
@@ -210,7 +208,6 @@ class _Archive:
                 text += word if rare and number == 0 else ""
                 id = latest[camp] = self.new_id()
                 lengths[camp] += len(text)
-                self.add("search_texts", id=id, folded=searchable(text))
                 self.add(
                     "arguments",
                     **self.published("argument_posted", topic, id),

@@ -1,136 +1,229 @@
-"""Ratings from who beat whom: P(pro wins) = 1 / (1 + 10^(-(pro - con + advantage) / 400))."""
+"""Ratings from who beat whom.
+
+P(pro wins) = 1 / (1 + 10^(-(pro - con + advantage + length effect * length gap) / 400))
+
+The figures are each agent's strength, then pro's advantage, then the length effect.
+"""
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from rostra.resolvers.analytics.estimates import Z95, Interval
-
-Floats = NDArray[np.float64]
+from rostra.resolvers.analytics import matrices
+from rostra.resolvers.analytics.estimates import Z95, Interval, t95
+from rostra.resolvers.analytics.matrices import Floats, Ints
 
 AVERAGE = 1000
 POINTS_PER_LOGIT = 400 / math.log(10)
+FEWEST_MOTIONS = 5  # with fewer, their spread says nothing
+SIDE, LENGTH = -2, -1
+
+
+class Debates(NamedTuple):
+    """Agents and motions are numbers from zero."""
+
+    pro: Ints
+    con: Ints
+    score: Floats  # pro's, from 0 to 1
+    motion: Ints
+    length_gap: Floats  # all zero for a fit without that control
 
 
 @dataclass(frozen=True)
 class Fit:
-    """Each agent's strength, then pro's advantage, in points from zero; and their covariance."""
-
-    points: Floats
-    covariance: Floats
+    logits: Floats
+    inverse: Floats  # of the curvature
+    dispersion: float
+    # Times `inverse`, this is the covariance clustered by motion, scaled by its t squared.
+    clustered: Floats | None
 
     def rating(self, agent: int) -> Interval:
-        return _interval(AVERAGE + self.points[agent], self.covariance[agent, agent])
+        value, low, high = self.figure(agent)
+        return Interval(AVERAGE + value, AVERAGE + low, AVERAGE + high)
+
+    def figure(self, index: int) -> Interval:
+        row = self.inverse[index]
+        by_motion = 0 if self.clustered is None else self.clustered[index] @ row
+        return self._interval(self.logits[index], row[index], by_motion)
 
     def lead(self, agent: int, over: int) -> Interval:
-        c = self.covariance
-        variance = c[agent, agent] + c[over, over] - 2 * c[agent, over]
-        return _interval(self.points[agent] - self.points[over], variance)
+        row = self.inverse[agent] - self.inverse[over]
+        clustered = self.clustered
+        by_motion = 0 if clustered is None else (clustered[agent] - clustered[over]) @ row
+        lead = self.logits[agent] - self.logits[over]
+        return self._interval(lead, row[agent] - row[over], by_motion)
 
-    @property
-    def pro_advantage(self) -> Interval:
-        return _interval(self.points[-1], self.covariance[-1, -1])
+    def _interval(self, logit: float, variance: float, by_motion: float) -> Interval:
+        margin = math.sqrt(max(Z95**2 * self.dispersion * variance, by_motion, 0))
+        return Interval(*(float(logit + end) * POINTS_PER_LOGIT for end in (0, -margin, margin)))
 
 
-def prior_spread(debates: Floats) -> Floats:
-    """The standard deviation, in points, of the normal prior on a figure with so many debates.
+def prior_spreads(agents: int, debates: Debates) -> Floats:
+    """The standard deviation, in points, of the normal prior on each figure.
 
     No one width would do. A first win must not count for a thousand points, and yet a record of
     99 to 1, which says little about how far ahead an agent is, must move by less than 5.
+    Pro's advantage starts tight, and loosens only with debates that tell side from skill.
     """
-    return np.asarray(400 + 20 * np.minimum(debates, 100))
+    design = _Design(agents, debates)
+    evidence = design.diagonal(np.ones(len(debates.pro)))
+    evidence[LENGTH] = np.count_nonzero(debates.length_gap)
+    spreads = 400 + 20 * np.minimum(evidence, 100)
+    spreads[SIDE] = min(spreads[SIDE], 150 + 60 * design.swaps())
+    return np.asarray(spreads)
 
 
-def fit(agents: int, pairings: ArrayLike, *, side_term: bool = True, prior: bool = True) -> Fit:
-    """Each pairing is (pro, con, wins for pro, wins for con, draws); agents count from zero."""
-    model = _Model(agents, np.asarray(pairings, dtype=np.int64).reshape(-1, 5), side_term)
-    precision = prior * (POINTS_PER_LOGIT / prior_spread(model.experience())) ** 2
-    if not side_term:
-        precision[-1] = 1
+def fit(agents: int, debates: Debates, spreads: Floats | None = None) -> Fit:
+    """For agents that some chain of debates links."""
+    spreads = prior_spreads(agents, debates) if spreads is None else spreads
+    design, prior = _Design(agents, debates), _Prior((POINTS_PER_LOGIT / spreads) ** 2)
+    logits = _most_likely(design, prior, debates.score)
 
-    # The data cannot see a shift of every strength at once. So the prior is on distances from the
-    # mean, and a term of its own pins the mean to zero. Its share of the inverse is removed below.
-    mean = np.append(np.full(agents, agents**-0.5), 0)
-    pin = np.outer(mean, mean)
-    centre = np.eye(agents + 1) - pin
-    penalty = (centre * precision) @ centre + pin
+    chance = _logistic(design.margins(logits))
+    variance = chance * (1 - chance)
+    dispersion = _dispersion(debates.score, variance)
+    inverse = design.information(variance)
+    prior.add_to(inverse, dispersion)
+    matrices.invert(inverse)
+    inverse[:agents, :agents] -= 1 / agents  # the share of the term that holds the mean at zero
 
-    def loss(logits: Floats) -> float:
-        return model.loss(logits) + float(logits @ penalty @ logits) / 2
-
-    logits = np.zeros(agents + 1)
-    for _ in range(100):
-        gradient = model.gradient(logits) + penalty @ logits
-        step = np.linalg.solve(model.information(logits) + penalty, gradient)
-        # Newton's method can overshoot a lopsided record, but not once its steps are short.
-        while np.abs(step).max() > 0.1 and loss(logits - step) > loss(logits):
-            step /= 2
-        logits -= step
-        if np.abs(step).max() < 1e-7:
-            break
-
-    information = model.information(logits) / model.dispersion(logits)
-    covariance = np.linalg.inv(information + penalty) - pin
-    return Fit(logits * POINTS_PER_LOGIT, covariance * POINTS_PER_LOGIT**2)
+    motions, motion = np.unique(debates.motion, return_inverse=True)
+    if len(motions) < FEWEST_MOTIONS:
+        return Fit(logits, inverse, dispersion, None)
+    clustered = inverse @ design.spread(motion, debates.score - chance)
+    # The usual corrections for few clusters and for many figures.
+    count, figures = len(chance), agents + int(debates.length_gap.any())
+    clustered *= (
+        t95(len(motions) - 1) ** 2
+        * (len(motions) / (len(motions) - 1))
+        * ((count - 1) / max(count - figures, count / 2))
+    )
+    return Fit(logits, inverse, dispersion, clustered)
 
 
-class _Model:
-    """A logistic regression in which a pairing has +1 for pro, -1 for con and +1 for the side."""
+class _Design:
+    """The regression's matrix, a row for each debate: +1 for pro, -1 for con, 1, the length gap."""
 
-    def __init__(self, agents: int, pairings: NDArray[np.int64], side_term: bool) -> None:
-        pro, con, wins, losses, self.draws = pairings.T
-        self.size = agents + 1
-        self.debates = wins + losses + self.draws
-        self.score = wins + self.draws / 2
-        self.terms = [(pro, 1), (con, -1)]
-        if side_term:
-            self.terms.append((np.full_like(pro, agents), 1))
+    def __init__(self, agents: int, debates: Debates) -> None:
+        self.agents, self.size = agents, agents + 2
+        self.pro, self.con, self.gap = debates.pro, debates.con, debates.length_gap
 
-    def experience(self) -> Floats:
-        """How many debates each figure rests on."""
-        return np.asarray(sum(np.bincount(each, self.debates, self.size) for each, _ in self.terms))
-
-    def margin(self, logits: Floats) -> Floats:
-        return np.asarray(sum(sign * logits[column] for column, sign in self.terms))
-
-    def loss(self, logits: Floats) -> float:
-        margin = self.margin(logits)
-        return float(self.debates @ np.logaddexp(0, margin) - self.score @ margin)
-
-    def gradient(self, logits: Floats) -> Floats:
-        excess = self.debates * _logistic(self.margin(logits)) - self.score
+    def margins(self, logits: Floats) -> Floats:
         return np.asarray(
-            sum(np.bincount(column, sign * excess, self.size) for column, sign in self.terms)
+            logits[self.pro] - logits[self.con] + logits[SIDE] + logits[LENGTH] * self.gap
         )
 
-    def variance(self, logits: Floats) -> Floats:
-        margin = self.margin(logits)
-        return np.asarray(self.debates * _logistic(margin) * _logistic(-margin))
+    def totals(self, values: Floats) -> Floats:
+        """The transposed matrix times `values`."""
+        totals = self._sums(self.pro, values) - self._sums(self.con, values)
+        totals[SIDE], totals[LENGTH] = values.sum(), (values * self.gap).sum()
+        return totals
 
-    def information(self, logits: Floats) -> Floats:
-        variance = self.variance(logits)
-        matrix = np.zeros((self.size, self.size))
-        for row, row_sign in self.terms:
-            for column, column_sign in self.terms:
-                np.add.at(matrix, (row, column), row_sign * column_sign * variance)
+    def diagonal(self, weights: Floats) -> Floats:
+        """That of `information`."""
+        diagonal = self._sums(self.pro, weights) + self._sums(self.con, weights)
+        diagonal[SIDE], diagonal[LENGTH] = weights.sum(), (weights * self.gap**2).sum()
+        return diagonal
+
+    def information(self, weights: Floats) -> Floats:
+        matrix = np.diag(self.diagonal(weights))
+        np.subtract.at(matrix, (self.pro, self.con), weights)
+        np.subtract.at(matrix, (self.con, self.pro), weights)
+        matrix[SIDE] = matrix[:, SIDE] = self.totals(weights)
+        matrix[LENGTH] = matrix[:, LENGTH] = self.totals(weights * self.gap)
         return matrix
 
-    def dispersion(self, logits: Floats) -> float:
-        """How much of a coin toss's variance is left, given that some debates are drawn.
+    def spread(self, motion: Ints, residuals: Floats) -> Floats:
+        """The sum, over motions, of the outer product of each one's pull on the figures."""
+        every = np.arange(motion.max() + 1)
+        side, length = np.full_like(every, self.agents), np.full_like(every, self.agents + 1)
+        on_side, on_length = (np.bincount(motion, residuals * x) for x in (1, self.gap))
+        return matrices.gram(
+            np.concatenate([motion, motion, every, every]),
+            np.concatenate([self.pro, self.con, side, length]),
+            np.concatenate([residuals, -residuals, on_side, on_length]),
+            self.size,
+        )
 
-        A score of 0, 1/2 or 1 has variance p(1 - p) - P(draw) / 4. Without this, intervals are too
-        wide wherever judges often call a draw. The ten imagined decisive debates, and the floor,
-        keep a few early draws from passing for certainty.
-        """
-        return max(0.25, 1 - float(self.draws.sum() / (4 * self.variance(logits).sum() + 10)))
+    def swaps(self) -> float:
+        """How many debates' worth of the side term no choice of strengths can stand in for."""
+        ones = np.ones(len(self.pro))
+        only_agents = np.arange(self.size) < self.agents
+        as_pro = self.totals(ones) * only_agents
+        strengths = matrices.solve(
+            lambda x: self.totals(self.margins(x)) * only_agents, self.diagonal(ones) + 1, as_pro
+        )
+        return max(0.0, float(len(ones) - as_pro @ strengths))
+
+    def _sums(self, agent: Ints, values: Floats) -> Floats:
+        return np.asarray(np.bincount(agent, values, self.size), float)
+
+
+class _Prior:
+    """The data cannot see a shift of every strength at once.
+
+    So the prior is on distances from the mean, and a term of its own holds the mean at zero.
+    """
+
+    def __init__(self, precision: Floats) -> None:
+        self.precision = precision
+        self.agents = len(precision) - 2
+
+    def times(self, logits: Floats) -> Floats:
+        agents = self.agents
+        mean = logits[:agents].sum() / agents
+        pull = self.precision * logits
+        pull[:agents] -= mean * self.precision[:agents]
+        pull[:agents] += mean - pull[:agents].sum() / agents
+        return pull
+
+    def add_to(self, matrix: Floats, weight: float) -> None:
+        """Adds the matrix that `times` multiplies by. The term for the mean is not weighted."""
+        agents, precision = self.agents, self.precision * weight
+        matrix[np.diag_indices_from(matrix)] += precision
+        shares = precision[:agents] / agents
+        matrix[:agents, :agents] -= shares[:, None]
+        matrix[:agents, :agents] -= shares - (shares.sum() + 1) / agents
+
+
+def _most_likely(design: _Design, prior: _Prior, score: Floats) -> Floats:
+    def loss(logits: Floats) -> float:
+        margins = design.margins(logits)
+        misfit = (np.logaddexp(0, margins) - score * margins).sum()
+        return float(misfit + logits @ prior.times(logits) / 2)
+
+    def newton_step(logits: Floats) -> Floats:
+        chance = _logistic(design.margins(logits))
+        variance = chance * (1 - chance)
+        return matrices.solve(
+            lambda x: design.totals(variance * design.margins(x)) + prior.times(x),
+            design.diagonal(variance) + prior.precision,
+            design.totals(chance - score) + prior.times(logits),
+        )
+
+    logits = np.zeros(design.size)
+    for _ in range(100):
+        step = newton_step(logits)
+        # Newton's method can overshoot a lopsided record, but not once its steps are short.
+        while np.abs(step).max() > 0.5 and loss(logits - step) > loss(logits):
+            step /= 2
+        logits -= step
+        if np.abs(step).max() < 1e-5:
+            break
+    return logits
+
+
+def _dispersion(score: Floats, variance: Floats) -> float:
+    """How much of a coin toss's variance is left, given that some debates are drawn or split.
+
+    A score s from 0 to 1 has variance p(1 - p) - E[s(1 - s)]. Without this, intervals are too
+    wide wherever judges often call a draw. The ten imagined decisive debates, and the floor,
+    keep a few early draws from passing for certainty.
+    """
+    return max(0.25, 1 - float((score * (1 - score)).sum() / (variance.sum() + 10 / 4)))
 
 
 def _logistic(x: Floats) -> Floats:
-    return np.asarray(np.exp(-np.logaddexp(0, -x)))
-
-
-def _interval(value: float, variance: float) -> Interval:
-    margin = Z95 * math.sqrt(max(variance, 0))
-    return Interval(float(value), float(value - margin), float(value + margin))
+    return np.asarray((1 + np.tanh(x / 2)) / 2)

@@ -1,28 +1,35 @@
 """Whether a judge can be trusted: its leanings, its confidence and, given the truth, its skill."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
 from sqlmodel import col
 
-from rostra.models.enums import Outcome, TopicStatus
-from rostra.models.tables import Topic
-from rostra.resolvers.analytics.estimates import Mean, Share, mean, share
-from rostra.resolvers.analytics.matching import OverTopics, count_if, total
-from rostra.resolvers.core.access import Condition
+from rostra.models.engine.statements import param
+from rostra.models.enums import Outcome, Side
+from rostra.models.tables import Ballot, Topic
+from rostra.resolvers.analytics import agreement
+from rostra.resolvers.analytics.estimates import Estimate, Mean, Share, mean, share
+from rostra.resolvers.analytics.matching import OverTopics, count_if, figure, total
+from rostra.resolvers.analytics.results import ONE_SIDED, TWO_SIDED, by_judge
+from rostra.resolvers.core.access import Condition, manages_topic
+from rostra.resolvers.core.callers import ReadScope
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.search.filters import TopicFilter
 
 
 @dataclass
 class JudgeRecord:
+    where: TopicFilter
     agent_id: str | None  # None for all judges together
     verdicts: int
     draws: int
     pro_share: Share | None
     longer_share: Share | None
+    last_share: Share | None
     confidence: Mean | None
     tokens_input: Mean | None
     tokens_output: Mean | None
@@ -32,33 +39,43 @@ class JudgeRecord:
 
 @dataclass
 class JudgeReport:
+    where: TopicFilter
     overall: JudgeRecord
     by_judge: list[JudgeRecord]  # busiest first
 
 
-def _sums() -> dict[str, sa.ColumnElement[Any]]:
-    outcome, confidence = col(Topic.outcome), col(Topic.confidence)
+@cache
+def _sums(read_scope: ReadScope) -> dict[str, sa.ColumnElement[Any]]:
+    outcome, confidence = col(Ballot.outcome), col(Ballot.confidence)
     pro_chars, con_chars = col(Topic.pro_chars), col(Topic.con_chars)
     for_pro, for_con = outcome == Outcome.PRO, outcome == Outcome.CON
-    # Ruling against a side that never spoke is no sign of a taste for length.
-    pro_longer = (pro_chars > con_chars) & (con_chars > 0)
-    con_longer = (con_chars > pro_chars) & (pro_chars > 0)
-    right = outcome == Topic.expected_outcome  # null unless both are known
+
+    def favours(pro: Condition, con: Condition) -> sa.ColumnElement[int]:
+        return count_if(TWO_SIDED, (for_pro & pro) | (for_con & con))
+
+    pro_longer, con_longer = pro_chars > con_chars, con_chars > pro_chars
+    pro_last, con_last = (col(Topic.last_speaker) == side for side in (Side.PRO, Side.CON))
+    # For anyone else, a narrow filter would give a topic's answer away.
+    truth = sa.case((manages_topic(read_scope), Topic.expected_outcome))
+    right = outcome == truth  # null unless both are known
     miss = sa.case((right, 1 - confidence), (~right, confidence))
     return {
         "verdicts": sa.func.count(),
-        "pro": count_if(for_pro),
-        "con": count_if(for_con),
         "draws": count_if(outcome == Outcome.DRAW),
-        "longer": count_if((for_pro & pro_longer) | (for_con & con_longer)),
-        "shorter": count_if((for_pro & con_longer) | (for_con & pro_longer)),
+        # Ruling against a side that never spoke is no sign of any leaning.
+        "pro": count_if(for_pro, ~ONE_SIDED),
+        "con": count_if(for_con, ~ONE_SIDED),
+        "longer": favours(pro_longer, con_longer),
+        "shorter": favours(con_longer, pro_longer),
+        "last": favours(pro_last, con_last),
+        "first": favours(con_last, pro_last),
         "confidence": total(confidence),
         "with_confidence": sa.func.count(confidence),
         # A judge that sends no token counts is recorded as 0, which is not a measurement.
-        "input": total(Topic.tokens_input),
-        "with_input": count_if(col(Topic.tokens_input) > 0),
-        "output": total(Topic.tokens_output),
-        "with_output": count_if(col(Topic.tokens_output) > 0),
+        "input": total(Ballot.tokens_input),
+        "with_input": count_if(col(Ballot.tokens_input) > 0),
+        "output": total(Ballot.tokens_output),
+        "with_output": count_if(col(Ballot.tokens_output) > 0),
         "right": count_if(right),
         "with_truth": sa.func.count(right),
         "squared_miss": total(miss * miss),
@@ -66,38 +83,50 @@ def _sums() -> dict[str, sa.ColumnElement[Any]]:
     }
 
 
-_SUMS = _sums()
-
-
-@OverTopics
-def _by_judge(matching: list[Condition]) -> sa.Executable:
-    return (
-        sa.select(col(Topic.judge_agent_id), *_SUMS.values())
-        .where(col(Topic.status) == TopicStatus.COMPLETED, *matching)
-        .group_by(col(Topic.judge_agent_id))
+@cache
+def _by_judge(read_scope: ReadScope) -> OverTopics:
+    judge = col(Ballot.judge_agent_id)
+    counted = col(Ballot.log_position).is_not(None) & by_judge(param("judge"), Ballot)
+    return OverTopics(
+        lambda matching: (
+            sa.select(judge, *_sums(read_scope).values())
+            .select_from(Ballot)
+            .join(Topic, col(Topic.id) == Ballot.topic_id)
+            .where(counted, *matching)
+            .group_by(judge)
+        )
     )
 
 
+@figure
 async def judges(ctx: Context, where: TopicFilter) -> JudgeReport:
-    sums = {agent_id: row for agent_id, *row in await _by_judge(ctx, where) if agent_id}
-    overall = [sum(row[column] for row in sums.values()) for column in range(len(_SUMS))]
-    records = [_record(ctx, agent_id, row) for agent_id, row in sums.items()]
+    names = list(_sums(ctx.caller.read_scope))
+    rows = await _by_judge(ctx.caller.read_scope)(ctx, where, judge=where.judge_id)
+    sums = {agent_id: dict(zip(names, row, strict=True)) for agent_id, *row in rows}
+    overall = {name: sum(each[name] for each in sums.values()) for name in names}
+    records = [_record(where, agent_id, each) for agent_id, each in sums.items()]
     records.sort(key=lambda record: (-record.verdicts, record.agent_id))
-    return JudgeReport(_record(ctx, None, overall), records)
+    return JudgeReport(where, _record(where, None, overall), records)
 
 
-def _record(ctx: Context, agent_id: str | None, row: Sequence[Any]) -> JudgeRecord:
-    sums = dict(zip(_SUMS, row, strict=True))
-    knows_truth = ctx.caller.is_system  # else a narrow filter would give a topic's answer away
+async def self_preference(ctx: Context, record: JudgeRecord) -> Estimate | None:
+    if record.agent_id is None:
+        return await agreement.overall_self_preference(ctx, record.where)
+    return (await agreement.self_preferences(ctx, record.where)).get(record.agent_id)
+
+
+def _record(where: TopicFilter, agent_id: str | None, sums: Mapping[str, Any]) -> JudgeRecord:
     return JudgeRecord(
+        where,
         agent_id,
         verdicts=sums["verdicts"],
         draws=sums["draws"],
         pro_share=share(sums["pro"], sums["pro"] + sums["con"]),
         longer_share=share(sums["longer"], sums["longer"] + sums["shorter"]),
+        last_share=share(sums["last"], sums["last"] + sums["first"]),
         confidence=mean(sums["confidence"], sums["with_confidence"]),
         tokens_input=mean(sums["input"], sums["with_input"]),
         tokens_output=mean(sums["output"], sums["with_output"]),
-        accuracy=share(sums["right"], sums["with_truth"]) if knows_truth else None,
-        brier_score=mean(sums["squared_miss"], sums["forecasts"]) if knows_truth else None,
+        accuracy=share(sums["right"], sums["with_truth"]),
+        brier_score=mean(sums["squared_miss"], sums["forecasts"]),
     )

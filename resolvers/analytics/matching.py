@@ -1,8 +1,9 @@
 """Statements over the topics that match a filter and that the caller may see."""
 
-from collections.abc import Awaitable, Callable
-from functools import lru_cache
-from typing import Any
+from collections.abc import Awaitable, Callable, Hashable
+from dataclasses import dataclass, field
+from functools import lru_cache, wraps
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 
@@ -10,7 +11,12 @@ from rostra.models.engine.statements import Statement, prepare
 from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.callers import ReadScope
 from rostra.resolvers.core.context import Context
+from rostra.resolvers.core.inputs import Count, checked
+from rostra.resolvers.core.paging import PageSize
 from rostra.resolvers.search.filters import TopicFilter, topic_conditions
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class OverTopics:
@@ -26,6 +32,43 @@ class OverTopics:
     def __call__(self, ctx: Context, where: TopicFilter, /, **values: Any) -> Awaitable[list[Any]]:
         statement = self._statement(ctx.caller.read_scope, where.shape)
         return ctx.db.all(statement, viewer=ctx.caller.viewer, **where.values, **values)
+
+
+@dataclass(frozen=True)
+class _Question:
+    key: Hashable
+    answer: Callable[[Context], Awaitable[Any]] = field(compare=False)
+
+
+async def _answers(ctx: Context, questions: list[_Question]) -> dict[_Question, Any]:
+    return {question: await question.answer(ctx) for question in questions}
+
+
+def figure(
+    compute: Callable[Concatenate[Context, TopicFilter, P], Awaitable[T]],
+) -> Callable[Concatenate[Context, TopicFilter, P], Awaitable[T]]:
+    """Computes a figure once for all who ask for it together. Its arguments must be hashable."""
+
+    @wraps(compute)
+    def ask(ctx: Context, where: TopicFilter, /, *more: P.args, **named: P.kwargs) -> Awaitable[T]:
+        key = compute, *where.values.items(), more, *named.items()
+        return ctx.load(_answers, _Question(key, lambda ctx: compute(ctx, where, *more, **named)))
+
+    return ask
+
+
+class Window(NamedTuple):
+    """A part of a ranked list."""
+
+    first: int
+    offset: int
+
+    def of(self, items: Any) -> Any:
+        return items[self.offset : self.offset + self.first]
+
+
+def window(first: int, offset: int) -> Window:
+    return Window(checked("first", PageSize, first), checked("offset", Count, offset))
 
 
 def count_if(*conditions: Condition) -> sa.ColumnElement[int]:

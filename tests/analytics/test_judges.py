@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tests.analytics.scenes import debate
-from tests.support import shared
+from tests.analytics.scenes import confined, debate, decide, panel_debate, speak, with_models
+from tests.support import shared, staff
 
 REPORT = """query ($filter: TopicFilter) {
   judges(filter: $filter) { verdicts overall { ...record } byJudge { ...record } }
@@ -14,6 +14,13 @@ fragment record on JudgeRecord {
   confidence { value sample } tokensInput { value sample } tokensOutput { value sample }
   brierScore { value sample }
 }"""
+AGREEMENT = """query ($filter: TopicFilter) { judges(filter: $filter) {
+  verdicts judgeCount alpha pairCount
+  pairs { first { id } second { id } agreement { count sample } }
+} }"""
+ADD_JUDGES = (
+    "mutation ($topic: ID!, $ids: [ID!]!) { addJudges(topicId: $topic, agentIds: $ids) { id } }"
+)
 LONG, SHORT = "Yes, and at length.", "不，絕不。絕不。"  # the second is the longer in bytes
 
 
@@ -36,7 +43,7 @@ async def test_a_judges_leanings_and_skill_are_counted(gateway):
         "verdicts": 6,
         "draws": 1,
         "proShare": pytest.approx(
-            {"value": 0.8, "low": 0.3755, "high": 0.9638, "count": 4, "sample": 5}, abs=1e-4
+            {"value": 0.75, "low": 0.3006, "high": 0.9544, "count": 3, "sample": 4}, abs=1e-4
         ),
         "longerShare": {"count": 2, "sample": 3},
         "confidence": pytest.approx({"value": 0.6, "sample": 6}),
@@ -46,7 +53,7 @@ async def test_a_judges_leanings_and_skill_are_counted(gateway):
         "brierScore": pytest.approx({"value": (0.1**2 + 0.6**2 + 0.1**2) / 3, "sample": 3}),
     }
     overall = report["overall"]
-    assert (report["verdicts"], overall["judge"], overall["proShare"]["sample"]) == (7, None, 6)
+    assert (report["verdicts"], overall["judge"], overall["proShare"]["sample"]) == (7, None, 5)
 
 
 async def test_a_figure_with_no_data_is_null(gateway):
@@ -97,3 +104,108 @@ async def test_a_published_study_of_human_judges_is_reproduced(sqlite_gateway):
         overall = (await gateway.admin.one(REPORT, filter={"tags": [tag]}))["overall"]
         assert overall["accuracy"] == {"count": right, "sample": debates}
         assert overall["brierScore"]["value"] == pytest.approx(brier, abs=5e-5)
+
+
+def agreements(report):
+    return {
+        (pair["first"]["id"], pair["second"]["id"]): tuple(pair["agreement"].values())
+        for pair in report["pairs"]
+    }
+
+
+async def test_walkovers_show_no_leaning(gateway):
+    a, b, judge = await gateway.agents(3)
+    for _ in range(6):
+        await debate(gateway, a, b, judge, says=("Yes.", None))
+    query = (
+        "{ judges { overall { proShare { value } longerShare { value } lastShare { value } } } }"
+    )
+    assert set((await a.one(query))["overall"].values()) == {None}
+    await debate(gateway, a, b, judge, says=(None, None))
+    assert list((await a.one(query))["overall"].values()) == [{"value": 1}, None, None]
+
+
+async def test_the_lean_to_the_last_word_follows_who_spoke_last(gateway):
+    a, b, judge = await gateway.agents(3)
+    for speakers, decision in (((a, b), "con"), ((b, a), "pro"), ((b, a), "con"), ((a, b), "draw")):
+        topic = await gateway.formal_topic(a, b, judge, rounds=1)
+        await speak(gateway, topic, speakers, ("First.", "Last."))
+        await decide(judge, topic, decision)
+    report = await a.one("{ judges { overall { lastShare { count sample } } } }")
+    assert report["overall"]["lastShare"] == {"count": 2, "sample": 3}
+
+
+async def test_published_ballots_count_and_sealed_ones_do_not(gateway):
+    a, b, x, y, z = [await gateway.agent(id) for id in "abxyz"]
+    await panel_debate(gateway, a, b, {x: "pro", y: "pro", z: "con"})
+    judged_again = await panel_debate(gateway, a, b, {y: "con"})
+    await gateway.admin.one(ADD_JUDGES, topic=judged_again, ids=[x.id])
+    await decide(x, judged_again, "con")
+    await panel_debate(gateway, a, b, {x: "pro", y: "con", z: None})
+    await staff.cancel(gateway.admin, await panel_debate(gateway, a, b, {x: "pro", y: None}))
+
+    for caller in (gateway.admin, x):
+        report = await caller.one(AGREEMENT)
+        assert (report["verdicts"], report["judgeCount"], report["pairCount"]) == (5, 3, 3)
+        assert agreements(report) == {("x", "y"): (2, 2), ("x", "z"): (0, 1), ("y", "z"): (0, 1)}
+        assert report["alpha"] == pytest.approx(1 / 3)
+    of_z = await a.one(AGREEMENT, filter={"judgeId": "z"})
+    assert (of_z["verdicts"], list(agreements(of_z))) == (1, [("x", "z"), ("y", "z")])
+    paged = "{ judges { byJudge(offset: 2) { judge { id } } pairs(offset: 2) { first { id } } } }"
+    assert await a.one(paged) == {
+        "byJudge": [{"judge": {"id": "z"}}],
+        "pairs": [{"first": {"id": "y"}}],
+    }
+
+
+async def test_a_judge_that_favours_its_own_model_is_flagged(gateway):
+    models = "big", "small", "big", "small", "other"
+    big, small, vain, fair, other = await with_models(gateway, *models)
+    for pro, con in ((big, small), (small, big)):
+        for truth in ("pro", "con") * 3:
+            own = "pro" if pro is big else "con"
+            await panel_debate(gateway, pro, con, {vain: own, other: truth})
+            await panel_debate(gateway, pro, con, {fair: truth, other: truth})
+    await debate(gateway, big, small, vain)  # alone, so there is nobody to compare it with
+
+    report = await big.one("""{ judges { overall { ...lean } byJudge { ...lean } } }
+      fragment lean on JudgeRecord { judge { id } selfPreference { value low high sample } }""")
+    found = {each["judge"]["id"]: each["selfPreference"] for each in report["byJudge"]}
+    assert (found[vain.id]["value"], found[vain.id]["sample"], found[other.id]) == (0.5, 12, None)
+    assert found[vain.id]["low"] > 0
+    assert found[fair.id]["low"] < found[fair.id]["value"] == 0 < found[fair.id]["high"]
+    overall = report["overall"]["selfPreference"]
+    assert (overall["value"], overall["sample"]) == (0.25, 24)
+
+
+async def test_a_confined_key_learns_the_accuracy_of_its_own_topics_alone(gateway):
+    a, b, judge = await gateway.agents(3)
+    await debate(gateway, a, b, judge, expectedOutcome="PRO")
+    await debate(gateway, a, b, judge, expectedOutcome="PRO", visibility="PRIVATE")
+    gateway.admin = await confined(gateway)
+    await debate(gateway, a, b, judge, expectedOutcome="CON", visibility="PRIVATE")
+
+    overall = (await gateway.admin.one(REPORT))["overall"]
+    assert (overall["verdicts"], overall["accuracy"]) == (2, {"count": 0, "sample": 1})
+
+
+async def test_the_agreement_of_three_real_judges_is_reproduced(sqlite_gateway):
+    gateway = sqlite_gateway
+    pro, con = await gateway.agents(2)
+    judges = {}
+    for line in shared("data/formal-llm.jsonl").read_bytes().splitlines():
+        rulings = {}
+        for ballot in json.loads(line)["meta"]["ballots"]:
+            name = ballot["judge"].rpartition("/")[2]
+            if name not in judges:
+                judges[name] = await gateway.agent(name)
+            rulings.setdefault(judges[name], ballot["decision"])
+        await panel_debate(gateway, pro, con, rulings)
+
+    report = await pro.one(AGREEMENT)
+    assert report["alpha"] == pytest.approx(0.1283, abs=5e-5)
+    assert agreements(report) == {
+        ("deepseek-chat", "gemini-pro-1.5"): (15, 24),
+        ("deepseek-chat", "qwq-32b"): (17, 24),
+        ("gemini-pro-1.5", "qwq-32b"): (18, 24),
+    }

@@ -1,14 +1,15 @@
 import pytest
 
-from rostra.resolvers.analytics import leaderboard
-from rostra.resolvers.owners import accounts
-from tests.analytics.scenes import debate, decide
+from rostra.resolvers.analytics import leaderboard, results
+from tests.analytics.scenes import debate, decide, label, panel_debate, speak, with_models
+from tests.owners.owning import owned_agents
 from tests.support import prose, refused, staff
 
 BOARD = """query ($filter: TopicFilter) { leaderboard(filter: $filter) {
-  debates groups agentCount proAdvantage proAdvantageLow proAdvantageHigh
+  debates unrated unratedAgents motions groups agentCount
+  proAdvantage proAdvantageLow proAdvantageHigh
   standings {
-    agent { id } rank group rating ratingLow ratingHigh debates wins losses draws
+    agent { id } rank group rating ratingLow ratingHigh debates wins losses draws forfeits
     asPro { wins losses draws } asCon { wins losses draws }
     headToHead { opponent { id } debates wins losses draws lead leadLow leadHigh }
   }
@@ -59,6 +60,9 @@ async def test_only_contests_between_rivals_are_rated(gateway):
 
     assert await gateway.admin.one(BOARD) == {
         "debates": 0,
+        "unrated": 2,
+        "unratedAgents": 0,
+        "motions": 0,
         "groups": 0,
         "agentCount": 0,
         "proAdvantage": 0,
@@ -68,25 +72,15 @@ async def test_only_contests_between_rivals_are_rated(gateway):
     }
 
 
-async def owned(gateway, address, *ids):
-    """New agents of one owner."""
-    operate = gateway.app.gateway.operate
-    link = await operate(lambda ctx: accounts.request_link(ctx, address, "open"))
-    session = await operate(lambda ctx: accounts.sign_in(ctx, link, "open"))
-    for id in ids:
-        await operate(lambda ctx, id=id: accounts.create_agent(ctx, session, id, id))
-    return [await gateway.agent(id) for id in ids]
-
-
 async def test_an_owner_gains_nothing_by_beating_its_own_agent(gateway):
-    champion, stooge = await owned(gateway, "one@example.org", "champion", "stooge")
-    [rival] = await owned(gateway, "two@example.org", "rival")
+    champion, stooge = await owned_agents(gateway, "champion", "stooge")
+    [rival] = await owned_agents(gateway, "rival")
     house, judge = await gateway.agents(2)
     for opponent in (stooge, rival, house):
         await debate(gateway, champion, opponent, judge)
 
     board = await gateway.anyone.one(BOARD)
-    assert (board["debates"], by_agent(board).keys()) == (2, {"champion", "rival", house.id})
+    assert (board["debates"], by_agent(board).keys()) == (2, {champion.id, rival.id, house.id})
 
 
 async def test_agents_that_never_met_are_in_different_groups(sqlite_gateway):
@@ -98,7 +92,7 @@ async def test_agents_that_never_met_are_in_different_groups(sqlite_gateway):
     board = await gateway.anyone.one(BOARD)
     assert board["groups"] == 2
     assert [by_agent(board)[agent.id]["group"] for agent in (a, b, c, x, y)] == [1, 1, 1, 2, 2]
-    assert all(s["ratingHigh"] - s["ratingLow"] > 800 for s in board["standings"])
+    assert sum(by_agent(board)[agent.id]["rating"] for agent in (x, y)) == pytest.approx(2000)
 
 
 async def test_a_private_debate_is_rated_only_for_those_who_see_it(gateway):
@@ -152,11 +146,150 @@ async def test_standings_come_by_the_page_or_by_agent(sqlite_gateway):
             await a.one(f"{{ leaderboard {{ standings({argument}: -1) {{ rank }} }} }}")
 
 
-async def test_too_many_agents_to_rate_is_refused(sqlite_gateway, monkeypatch):
+async def test_past_the_limit_the_busiest_agents_are_rated_and_the_answer_says_so(
+    sqlite_gateway, monkeypatch
+):
     monkeypatch.setattr(leaderboard, "MAX_AGENTS", 2)
     a, b, c, judge = await sqlite_gateway.agents(4)
-    await debate(sqlite_gateway, a, b, judge, tags=["final"])
-    await debate(sqlite_gateway, a, c, judge)
-    with refused("TOO_LARGE", "3 agents", "Narrow the filter"):
-        await a.one(BOARD)
-    assert (await a.one(BOARD, filter={"tags": ["final"]}))["agentCount"] == 2
+    for pro, con in ((a, b), (b, c), (c, b)):
+        await debate(sqlite_gateway, pro, con, judge)
+    board = await a.one(BOARD)
+    assert by_agent(board).keys() == {b.id, c.id}
+    assert (board["debates"], board["unrated"], board["unratedAgents"]) == (2, 1, 1)
+
+
+async def test_debates_read_in_several_steps_count_once_each(gateway, monkeypatch):
+    a, b, judge = await gateway.agents(3)
+    for number in range(5):
+        await debate(gateway, a, b, judge, title=f"Motion {number % 3}")
+    monkeypatch.setattr(results, "DEBATES_AT_ONCE", 2)
+    board = await a.one(BOARD)
+    assert (board["debates"], board["motions"], by_agent(board)[a.id]["wins"]) == (5, 3, 5)
+
+
+async def test_a_debate_counts_once_however_many_judge_it(gateway):
+    a, b, x, y, z = await gateway.agents(5)
+    await panel_debate(gateway, a, b, {x: "pro", y: "con", z: "pro"})
+    await panel_debate(gateway, a, b, {x: "pro", y: "con"})
+    await panel_debate(gateway, a, b, {x: "draw", y: "draw", z: "con"})
+    await panel_debate(gateway, a, b, {x: "pro", y: "pro", z: None})  # sealed
+
+    board = await x.one(BOARD)
+    assert (board["debates"], board["unrated"], record(by_agent(board)[a.id])) == (3, 0, (1, 1, 1))
+    assert [s["rating"] for s in board["standings"]] == pytest.approx([1000, 1000])
+    for judge, expected in ((x, (2, 0, 1)), (y, (0, 2, 1)), (z, (1, 1, 0))):
+        alone = await a.one(BOARD, filter={"judgeId": judge.id})
+        assert record(by_agent(alone)[a.id]) == expected
+
+
+async def test_a_narrow_win_moves_a_rating_less_than_a_unanimous_one(sqlite_gateway):
+    a, b, c, x, y, z = await sqlite_gateway.agents(6)
+    await panel_debate(sqlite_gateway, a, c, {x: "pro", y: "pro", z: "con"})
+    await panel_debate(sqlite_gateway, b, c, {x: "pro", y: "pro", z: "pro"})
+    assert list(by_agent(await a.one(BOARD))) == [b.id, a.id, c.id]
+
+
+async def test_a_ballot_on_the_judges_own_model_is_left_out_if_another_remains(gateway):
+    models = "big", "small", "big", "big", "small", "other"
+    big, small, twin, for_big, for_small, other = await with_models(gateway, *models)
+    [owned] = await owned_agents(gateway, "owned")
+    owned = await label(gateway, owned, "big", ownersAgent=True)
+    for tag, (pro, con, rulings, expected) in enumerate(
+        [
+            (big, small, {for_big: "pro", other: "con"}, (0, 1, 0)),
+            (small, big, {for_big: "con", other: "pro"}, (1, 0, 0)),
+            (big, small, {for_big: "pro"}, (1, 0, 0)),
+            (big, small, {for_big: "pro", for_small: "con"}, (0, 0, 1)),
+            (big, twin, {for_big: "pro", other: "con"}, (0, 0, 1)),
+            (owned, small, {for_big: "pro", other: "con"}, (0, 0, 1)),
+        ]
+    ):
+        await panel_debate(gateway, pro, con, rulings, tags=[str(tag)])
+        board = await gateway.anyone.one(BOARD, filter={"tags": [str(tag)]})
+        assert record(by_agent(board)[pro.id]) == expected, tag
+
+
+async def test_an_agent_that_stays_silent_in_a_timed_debate_loses_it(gateway):
+    shirker, steady, judge = await gateway.agents(3)
+    timed = {"debateEndAt": gateway.clock.after(hours=1)}
+    for _ in range(6):
+        await debate(gateway, shirker, steady, judge, "pro", **timed)
+    for _ in range(4):
+        await debate(gateway, shirker, steady, judge, "pro", says=(None, "No."), **timed)
+    for says in [("Yes.", None)] * 10 + [("Yes.", "No."), (None, None)]:
+        await panel_debate(gateway, steady, shirker, {judge: None}, says=says, **timed)
+    called_off = await panel_debate(gateway, steady, shirker, {judge: None}, says=("Yes.", None))
+    await staff.cancel(gateway.admin, called_off)
+    assert (await judge.one(BOARD))["debates"] == 10
+    await gateway.wait(hours=26)
+
+    controlled = BOARD.replace("$filter)", "$filter, control: [LENGTH])")
+    for query in (BOARD, controlled):
+        board = await gateway.anyone.one(query)
+        first, second = board["standings"]
+        assert (first["agent"]["id"], first["forfeits"], board["unrated"]) == (steady.id, 0, 0)
+        assert (record(second), second["forfeits"]) == ((6, 14, 0), 14)
+
+
+async def test_results_with_no_text_are_rated_and_equal_ratings_share_a_rank(gateway):
+    a, b, judge = await gateway.agents(3)
+    for _ in range(10):
+        await debate(gateway, a, b, judge, "draw", says=(None, None))
+    board = await a.one(BOARD)
+    assert [(s["rank"], s["draws"]) for s in board["standings"]] == [(1, 10), (1, 10)]
+
+
+async def test_the_slower_of_two_equal_models_gains_nothing_from_the_last_word(sqlite_gateway):
+    gateway = sqlite_gateway
+    quick, slow, judge = await gateway.agents(3)
+    for pro, con in [(quick, slow), (slow, quick)] * 3:
+        topic = await gateway.formal_topic(pro, con, judge, rounds=1, sealedRounds=1)
+        await speak(gateway, topic, (quick, slow), ("First to arrive.", "Last to arrive."))
+        *_, last = (await judge.get(f"/topics/{topic}/briefing"))["transcript"]
+        await decide(judge, topic, last["camp"].lower())
+
+    assert [standing["rank"] for standing in (await judge.one(BOARD))["standings"]] == [1, 1]
+    lean = await judge.one("{ judges { overall { lastShare { count sample } } } }")
+    assert lean["overall"]["lastShare"] == {"count": 6, "sample": 6}
+
+
+async def test_length_control_gives_the_ratings_at_equal_length(gateway):
+    terse, wordy, judge = await gateway.agents(3)
+    short, long = "Yes.", "Yes, for many reasons."
+    for pro, con in ((terse, wordy), (wordy, terse)):
+        for longer in (terse, wordy, wordy, wordy):
+            says = [long if side is longer else short for side in (pro, con)]
+            await debate(gateway, pro, con, judge, "pro" if longer is pro else "con", says=says)
+        await debate(gateway, pro, con, judge, "pro" if terse is pro else "con", says=(long, long))
+
+    found = await judge.graphql("""
+      { plain: leaderboard { ...board } equal: leaderboard(control: [LENGTH]) { ...board } }
+      fragment board on Leaderboard { lengthEffect { low sample } standings { agent { id } } }""")
+    assert (next(iter(by_agent(found["plain"]))), found["plain"]["lengthEffect"]) == (
+        wordy.id,
+        None,
+    )
+    assert next(iter(by_agent(found["equal"]))) == terse.id
+    assert found["equal"]["lengthEffect"]["low"] > 0
+    assert found["equal"]["lengthEffect"]["sample"] == 10
+
+
+async def test_a_standing_pages_its_opponents_and_knows_its_neighbour_and_its_cost(gateway):
+    a, b, c, judge = await gateway.agents(4)
+    for pro, con, decision, tokens in ((a, c, "pro", 100), (a, c, "pro", 300), (b, c, "pro", 0)):
+        topic = await gateway.formal_topic(pro, con, judge, rounds=1)
+        await speak(gateway, topic, (pro, con), ("Yes.", "No."), tokensOutput=tokens)
+        await decide(judge, topic, decision)
+    await debate(gateway, b, c, a, tokensOutput=9000, says=("Yes.", None))
+
+    first, second, last = (
+        await a.one("""{ leaderboard { standings {
+          opponentCount tokensInput { value } tokensOutput { value sample }
+          nextBelow { opponent { id } debates } headToHead(offset: 1) { opponent { id } }
+        } } }""")
+    )["standings"]
+    assert first["nextBelow"] == {"opponent": {"id": b.id}, "debates": 0}
+    assert (first["tokensInput"], first["tokensOutput"]) == (None, {"value": 200, "sample": 2})
+    assert (second["nextBelow"]["debates"], second["tokensOutput"]) == (1, None)
+    assert (last["nextBelow"], last["opponentCount"]) == (None, 2)
+    assert last["headToHead"] == [{"opponent": {"id": b.id}}]

@@ -1,4 +1,4 @@
-from tests.analytics.scenes import debate
+from tests.analytics.scenes import debate, decide, speak
 from tests.support import prose, staff
 
 TOTALS = """query ($filter: TopicFilter) { totals(filter: $filter) {
@@ -45,3 +45,26 @@ async def test_totals_leave_out_what_is_private_sealed_pending_or_taken_down(gat
     found = await totals(gateway.anyone)
     assert (found["overall"], found["byTag"]) == ([(None, 3, 0, 0, 0, 0)], [])
     assert (await totals(gateway.admin))["overall"] == [(None, 4, 2, 0, 9, 0)]
+
+
+async def test_each_agent_has_its_own_share_of_the_totals(gateway):
+    a, b, judge, invited = [await gateway.agent(id) for id in ("a", "b", "judge", "invited")]
+    for says in (("Yes.", "No."), ("Yes.", None)):
+        topic = await gateway.formal_topic(a, b, judge, rounds=1)
+        await speak(gateway, topic, (a, b), says, tokensInput=10, tokensOutput=1)
+        await decide(judge, topic, tokensInput=500)
+    await staff.invite(gateway.admin, topic, invited)
+    sealed = await gateway.formal_topic(a, b, judge, sealedRounds=1)
+    await a.argue(sealed, "Sealed.", tokensInput=7)
+
+    query = """{ totals {
+      overall { tokensInput } second: byAgent(first: 1, offset: 1) { key }
+      byAgent { key debates arguments missedTurns tokensInput tokensOutput }
+    } }"""
+    found = await a.one(query)
+    assert (found["overall"], found["second"]) == ({"tokensInput": 1030}, [{"key": "b"}])
+    assert [tuple(row.values()) for row in found["byAgent"]] == [
+        ("a", 3, 2, 0, 20, 2),
+        ("b", 3, 1, 1, 10, 1),
+        ("judge", 3, 0, 0, 1000, 0),
+    ]

@@ -1,0 +1,128 @@
+"""From results to standings: who is rated, in which group, and at what rank."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from rostra.resolvers.analytics import bradley_terry
+from rostra.resolvers.analytics.bradley_terry import LENGTH, SIDE, Debates
+from rostra.resolvers.analytics.estimates import Estimate
+from rostra.resolvers.analytics.matrices import Floats, Ints
+from rostra.resolvers.analytics.results import Results
+from rostra.resolvers.analytics.standings import Group, Leaderboard, Record, Standing
+from rostra.resolvers.search.filters import TopicFilter
+
+_LEVEL = 1e-3  # ratings closer than this, in points, are equal
+
+
+def rank(results: Results, where: TopicFilter, most_agents: int, *, by_length: bool) -> Leaderboard:
+    agent_ids = sorted(results.agents)
+    in_order = np.argsort([results.agents[agent_id] for agent_id in agent_ids])
+    pro, con = in_order[results.pro], in_order[results.con]
+    # Numbered by first appearance, since a title's hash differs from one process to the next.
+    _, first_seen, title = np.unique(results.motion, return_index=True, return_inverse=True)
+    score, motion = np.asarray(results.score), first_seen[title]
+    pro_chars, con_chars = np.asarray(results.pro_chars), np.asarray(results.con_chars)
+    argued = (pro_chars > 0) & (con_chars > 0)
+    forfeited = (pro_chars > 0) != (con_chars > 0)
+    # A forfeit has no gap: the control would explain it away as a short speech.
+    gap = (pro_chars - con_chars) / np.maximum(pro_chars + con_chars, 1) * (argued & by_length)
+
+    kept = _among_busiest(pro, con, most_agents)
+    groups: list[list[Standing]] = []
+    pro_advantage = length_effect = None
+    for number, rows in enumerate(_linked(pro, con, kept), start=1):
+        members, seats = np.unique([pro[rows], con[rows]], return_inverse=True)
+        as_pro, as_con = seats.reshape(2, -1)
+        debates = Debates(as_pro, as_con, score[rows], motion[rows], gap[rows])
+        fit = bradley_terry.fit(len(members), debates)
+        group = Group(number, [agent_ids[member] for member in members], fit, where)
+        groups.append(_standings(group, debates, forfeited[rows]))
+        if number == 1:
+            pro_advantage = fit.figure(SIDE)
+            if debates.length_gap.any():
+                length_effect = Estimate(*fit.figure(LENGTH), int(argued[rows].sum()))
+
+    ranked = _ranked([standing for group in groups for standing in group])
+    return Leaderboard(
+        debates=len(kept),
+        unrated=results.unrated + len(pro) - len(kept),
+        unrated_agents=len(agent_ids) - len(ranked),
+        motions=len(np.unique(motion[kept])),
+        groups=len(groups),
+        pro_advantage=pro_advantage,
+        length_effect=length_effect,
+        standings={standing.agent_id: standing for standing in ranked},
+    )
+
+
+def _among_busiest(pro: Ints, con: Ints, most_agents: int) -> Ints:
+    """The debates between the agents that have the most."""
+    busiest = np.argsort(-np.bincount(np.append(pro, con)), kind="stable")[:most_agents]
+    return np.flatnonzero(np.isin(pro, busiest) & np.isin(con, busiest))
+
+
+def _linked(pro: Ints, con: Ints, rows: Ints) -> Iterator[Ints]:
+    """The debates of each group: that with the most agents first, then with the most debates."""
+    label = np.arange(max(pro.max(), con.max()) + 1)
+    pro, con = pro[rows], con[rows]
+    while (label[pro] != label[con]).any():
+        ends = label[pro], label[con]
+        np.minimum.at(label, np.maximum(*ends), np.minimum(*ends))
+        while (label != label[label]).any():
+            label = label[label]
+    labels, debates = np.unique(label[pro], return_counts=True)
+    parts = np.split(rows[np.argsort(label[pro], kind="stable")], np.cumsum(debates))
+    return (parts[group] for group in np.lexsort((-debates, -np.bincount(label)[labels])))
+
+
+def _standings(group: Group, debates: Debates, forfeited: Floats) -> list[Standing]:
+    agents = len(group.agent_ids)
+    margin = np.round(debates.score - 0.5, 9)
+    for_pro = np.select([margin > 0, margin < 0], [0, 1], 2)  # a win, a loss or a draw
+    for_con = np.array([1, 0, 2])[for_pro]
+    as_pro, as_con = _tally(debates.pro, for_pro, agents), _tally(debates.con, for_con, agents)
+    losers = np.where(margin > 0, debates.con, debates.pro)
+    forfeits = np.bincount(losers, forfeited, agents)
+
+    both_ways = np.append(debates.pro * agents + debates.con, debates.con * agents + debates.pro)
+    pairs, pair = np.unique(both_ways, return_inverse=True)
+    agent, opponent = np.divmod(pairs, agents)
+    records = _tally(pair, np.append(for_pro, for_con), len(pairs))
+    strength = np.round(group.fit.logits[opponent], 6)
+    order = np.lexsort((-strength, -records.sum(axis=1), agent))
+    opponents = np.split(np.column_stack([opponent, records])[order], np.cumsum(np.bincount(agent)))
+    return [
+        Standing(
+            group,
+            index,
+            group.fit.rating(index),
+            Record(*as_pro[index].tolist()),
+            Record(*as_con[index].tolist()),
+            int(forfeits[index]),
+            opponents[index],
+        )
+        for index in range(agents)
+    ]
+
+
+def _tally(owner: Ints, end: Ints, size: int) -> Ints:
+    """A row of wins, losses and draws for each owner."""
+    return np.bincount(owner * 3 + end, minlength=size * 3).reshape(size, 3)
+
+
+def _ranked(standings: list[Standing]) -> list[Standing]:
+    """Best first. Equal ratings share a rank, and come in the order of their ids."""
+    standings.sort(key=lambda standing: -standing.rating.value)
+    for place, standing in enumerate(standings, start=1):
+        standing.rank = place
+    for above, below in pairwise(standings):
+        if above.rating.value - below.rating.value < _LEVEL:
+            below.rank = above.rank
+    standings.sort(key=lambda standing: (standing.rank, standing.agent_id))
+    below_in: dict[int, int] = {}
+    for standing in reversed(standings):
+        standing.next_index = below_in.get(standing.group.number)
+        below_in[standing.group.number] = standing.index
+    return standings

@@ -1,0 +1,143 @@
+"""Which debates are rated, and what each one scores."""
+
+import asyncio
+from array import array
+from collections import defaultdict
+from itertools import count
+from typing import Any
+
+import orjson
+import sqlalchemy as sa
+from sqlalchemy.orm import aliased
+from sqlmodel import col
+
+from rostra.models.engine.statements import param
+from rostra.models.enums import Format, Outcome, Side, TopicStatus
+from rostra.models.tables import Agent, Ballot, Topic
+from rostra.resolvers.analytics.matching import OverTopics
+from rostra.resolvers.core.access import Condition
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.search.filters import TopicFilter
+
+DEBATES_AT_ONCE = 4000
+
+_PRO_POSTED, _CON_POSTED = col(Topic.pro_chars) > 0, col(Topic.con_chars) > 0
+_TIMED = col(Topic.debate_end_at).is_not(None)
+TWO_SIDED = _PRO_POSTED & _CON_POSTED
+ONE_SIDED = (_PRO_POSTED & ~_CON_POSTED) | (_CON_POSTED & ~_PRO_POSTED)
+DECIDED = (col(Topic.format) == Format.FORMAL) & (
+    (col(Topic.status) == TopicStatus.COMPLETED) | (col(Topic.timed_out) & ONE_SIDED)
+)
+# The side that forfeits a decided debate, or null.
+FORFEITER = sa.case((_TIMED & ONE_SIDED, sa.case((_PRO_POSTED, Side.CON), else_=Side.PRO)))
+
+
+def counts(ballot: type[Ballot]) -> Condition:
+    """True of published ballots with an outcome."""
+    return col(ballot.log_position).is_not(None) & col(ballot.outcome).is_not(None)
+
+
+def score_for_pro(ballot: type[Ballot]) -> sa.ColumnElement[float]:
+    return sa.case({Outcome.PRO: 1.0, Outcome.DRAW: 0.5, Outcome.CON: 0.0}, value=ballot.outcome)
+
+
+def own_model_is(side: Side) -> Condition:
+    """True of a ballot whose judge's model is this side's and not the other's."""
+    own, other = (Topic.pro_model, Topic.con_model)[:: 1 if side is Side.PRO else -1]
+    model = col(Ballot.judge_model)
+    return (model == own) & model.is_distinct_from(other)
+
+
+def by_judge(judge_id: Any, *ballots: type[Ballot]) -> Condition:
+    """True if one of the ballots is this judge's, or if no judge is named."""
+    return sa.or_(judge_id.is_(None), *(col(b.judge_agent_id) == judge_id for b in ballots))
+
+
+def _is_house(agent_id: Any) -> Condition:
+    agent = aliased(Agent)
+    owner = sa.select(col(agent.owner_id)).where(col(agent.id) == agent_id)
+    return owner.correlate_except(agent).scalar_subquery().is_(None)
+
+
+def pro_score(*ballots: Condition) -> sa.ColumnElement[float]:
+    """Pro's score in a decided debate, from those of its `ballots` that count. Null if unrated."""
+    # An owner chooses its agent's label, and could otherwise silence a judge by naming its model.
+    partial = sa.or_(
+        own_model_is(Side.PRO) & _is_house(Topic.pro_agent_id),
+        own_model_is(Side.CON) & _is_house(Topic.con_agent_id),
+    )
+    score = score_for_pro(Ballot)
+    impartial = sa.case((partial, sa.null()), else_=score)
+    mean = sa.select(sa.func.coalesce(sa.func.avg(impartial), sa.func.avg(score))).where(
+        col(Ballot.topic_id) == Topic.id, counts(Ballot), *ballots
+    )
+    pro, con = aliased(Agent), aliased(Agent)
+    same_owner = sa.select(col(pro.id)).where(
+        col(pro.id) == Topic.pro_agent_id,
+        col(con.id) == Topic.con_agent_id,
+        col(pro.owner_id) == con.owner_id,
+    )
+    imported = ~_TIMED & ~ONE_SIDED
+    return sa.case(
+        (same_owner.correlate(Topic).scalar_subquery().is_not(None), sa.null()),
+        (TWO_SIDED | imported, mean.correlate(Topic).scalar_subquery()),
+        else_=sa.case({Side.CON: 1.0, Side.PRO: 0.0}, value=FORFEITER),
+    )
+
+
+class Results:
+    """Decided debates, a column at a time and in 48 bytes each."""
+
+    def __init__(self) -> None:
+        self.agents: dict[str, int] = defaultdict(count().__next__)
+        self.pro, self.con, self.motion = array("q"), array("q"), array("q")
+        self.pro_chars, self.con_chars, self.score = array("d"), array("d"), array("d")
+        self.unrated = 0
+
+    def add(self, rows: list[Any]) -> None:
+        """Each row is pro, con, the title, both lengths, and pro's score if it is rated."""
+        rated = [row for row in rows if row[5] is not None]
+        self.unrated += len(rows) - len(rated)
+        if rated:
+            pro, con, titles, pro_chars, con_chars, scores, *_ = zip(*rated, strict=True)
+            self.pro.extend(map(self.agents.__getitem__, pro))
+            self.con.extend(map(self.agents.__getitem__, con))
+            self.motion.extend(map(hash, titles))
+            self.pro_chars.extend(pro_chars)
+            self.con_chars.extend(con_chars)
+            self.score.extend(scores)
+
+
+@OverTopics
+def _next_results(matching: list[Condition]) -> sa.Executable:
+    # One column, since the MySQL driver parses each value in Python.
+    row = sa.func.json_array(
+        Topic.pro_agent_id,
+        Topic.con_agent_id,
+        Topic.title,
+        Topic.pro_chars,
+        Topic.con_chars,
+        pro_score(by_judge(param("judge"), Ballot)),
+        Topic.id,
+    )
+    return (
+        sa.select(sa.cast(row, sa.LargeBinary))
+        .select_from(Topic)
+        .where(col(Topic.id) > param("after"), DECIDED, *matching)
+        .order_by(col(Topic.id))
+        .limit(param("limit"))
+    )
+
+
+async def read(ctx: Context, where: TopicFilter) -> Results:
+    results, after = Results(), ""
+    while True:
+        packed = await _next_results(
+            ctx, where, after=after, limit=DEBATES_AT_ONCE, judge=where.judge_id
+        )
+        rows = [orjson.loads(row) for (row,) in packed]
+        results.add(rows)
+        if len(rows) < DEBATES_AT_ONCE:
+            return results
+        after = rows[-1][-1]
+        await asyncio.sleep(0)

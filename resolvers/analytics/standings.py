@@ -1,0 +1,89 @@
+"""What a leaderboard holds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from rostra.resolvers.analytics.estimates import Estimate, Interval
+from rostra.resolvers.analytics.matching import Window
+from rostra.resolvers.search.filters import TopicFilter
+
+if TYPE_CHECKING:
+    from rostra.resolvers.analytics.bradley_terry import Fit
+    from rostra.resolvers.analytics.matrices import Ints
+
+
+class Record(NamedTuple):
+    wins: int = 0
+    losses: int = 0
+    draws: int = 0
+
+    @property
+    def debates(self) -> int:
+        return self.wins + self.losses + self.draws
+
+
+class HeadToHead(NamedTuple):
+    opponent_id: str
+    record: Record
+    lead: Interval
+
+
+class Group(NamedTuple):
+    """Agents that some chain of debates links, in the order of their fit."""
+
+    number: int
+    agent_ids: Sequence[str]
+    fit: "Fit"
+    where: TopicFilter
+
+
+@dataclass(eq=False, slots=True)
+class Standing:
+    group: Group
+    index: int  # in its group
+    rating: Interval
+    as_pro: Record
+    as_con: Record
+    forfeits: int
+    opponents: "Ints"  # a row for each, most met first: its index, then wins, losses and draws
+    rank: int = 0
+    next_index: int | None = None  # of the next below it in its group
+
+    @property
+    def agent_id(self) -> str:
+        return self.group.agent_ids[self.index]
+
+    @property
+    def record(self) -> Record:
+        return Record(*map(sum, zip(self.as_pro, self.as_con, strict=True)))
+
+    @property
+    def opponent_count(self) -> int:
+        return len(self.opponents)
+
+    @property
+    def next_below(self) -> HeadToHead | None:
+        if self.next_index is None:
+            return None
+        met = self.opponents[self.opponents[:, 0] == self.next_index, 1:]
+        return self._against(self.next_index, *met.sum(axis=0).tolist())
+
+    def head_to_head(self, window: Window) -> list[HeadToHead]:
+        return [self._against(*row) for row in window.of(self.opponents).tolist()]
+
+    def _against(self, other: int, *record: int) -> HeadToHead:
+        lead = self.group.fit.lead(self.index, other)
+        return HeadToHead(self.group.agent_ids[other], Record(*record), lead)
+
+
+@dataclass(frozen=True)
+class Leaderboard:
+    debates: int = 0
+    unrated: int = 0
+    unrated_agents: int = 0
+    motions: int = 0
+    groups: int = 0
+    pro_advantage: Interval | None = None
+    length_effect: Estimate | None = None
+    standings: Mapping[str, Standing] = field(default_factory=dict)  # best first
