@@ -1,13 +1,37 @@
-"""The index that search reads."""
+"""What lists read to find rows by their words or their dates. All of it is derived."""
 
-from rostra.models.columns import ID, PROSE, column
+from datetime import datetime
+
+from rostra.models.columns import BIG, INSTANT, NAME, PROSE, column
 from rostra.models.tables.base import Row
 
 
-class SearchText(Row, table=True):
-    """The case-folded text of a topic or an approved argument: no two databases fold alike."""
+class SearchEntry(Row):
+    """A published row's text, as `models.words` stores it.
 
-    __tablename__ = "search_texts"
+    `codes` has a full-text index, which the migration makes: InnoDB's own, or on SQLite an FTS5
+    table that triggers keep in step.
+    """
 
-    id: str = column(ID, primary_key=True)
-    folded: str = column(PROSE)
+    position: int = column(BIG, primary_key=True)  # the row's `log_position`
+    words: str = column(PROSE)
+    codes: str = column(PROSE)
+
+
+class TopicEntry(SearchEntry, table=True):
+    __tablename__ = "search_topics"
+
+
+class ArgumentEntry(SearchEntry, table=True):
+    __tablename__ = "search_arguments"
+
+
+class DateSpan(Row, table=True):
+    """The range of one date over a stretch of the log, so that a list can skip the stretch."""
+
+    __tablename__ = "date_spans"
+
+    name: str = column(NAME, primary_key=True)  # of the list and the date
+    stop: int = column(BIG, primary_key=True)  # the first position after the stretch
+    earliest: datetime = column(INSTANT)
+    latest: datetime = column(INSTANT)

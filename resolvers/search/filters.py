@@ -9,7 +9,6 @@ from sqlmodel import col
 from rostra.models.engine.statements import among, param
 from rostra.models.enums import Format, Side, TopicStatus
 from rostra.models.tables import Argument, Judge, Member, Topic, TopicTag
-from rostra.models.tables.search import SearchText
 from rostra.resolvers.core.access import Condition, sees_topic, sees_topic_of
 from rostra.resolvers.core.callers import ReadScope
 from rostra.resolvers.core.inputs import (
@@ -21,24 +20,24 @@ from rostra.resolvers.core.inputs import (
     TimeOrDate,
     distinct,
     given,
-    text,
 )
+from rostra.resolvers.search.finding import ARGUMENTS, TOPICS, term_values
+from rostra.resolvers.search.terms import Search, terms_of
 
-Search = Annotated[Annotated[str, text(4000)] | None, OR_ABSENT]
-
-
-def searchable(*texts: str) -> str:
-    """The form in which text is both stored for search and searched for."""
-    return "\n".join(texts).casefold()
+_HOW_WORDS_MATCH = "All must be there, each at the start of a word; quotes keep a phrase together."
 
 
 class Filter(Input):
+    @property
+    def terms(self) -> list[str]:
+        return terms_of(vars(self)["search"] or "")
+
     @property
     def values(self) -> dict[str, Any]:
         """The parameters of the conditions that were asked for."""
         values = {name: value for name, value in self if value not in (None, [])}
         if "search" in values:
-            values["search"] = searchable(values["search"])
+            values |= term_values(self.terms)
         if "tags" in values:
             values |= {"tag_count": len(values["tags"]), "first_tag": values["tags"][0]}
         return {k: tuple(v) if isinstance(v, list) else v for k, v in values.items()}
@@ -62,7 +61,7 @@ class TopicFilter(Filter):
     tags: Annotated[list[Storable], OR_EMPTY, distinct(100)] = given(
         "Only with all of these tags.", []
     )
-    search: Search = given("Words in the title, summary or tags.", None)
+    search: Search = given(f"Words in the title, summary or tags. {_HOW_WORDS_MATCH}", None)
     created_after: TimeOrDate | None = given("Only created after this time.", None)
     created_before: TimeOrDate | None = given("Only created before this time.", None)
     decided_after: TimeOrDate | None = given("Only completed after this time.", None)
@@ -77,16 +76,9 @@ class ArgumentFilter(Filter):
     topic_id: MaybeReference = given("Only in this topic.", None)
     agent_id: MaybeReference = given("Only by this agent.", None)
     camp: Side | None = given("Only for this camp.", None)
-    search: Search = given("Words in the content.", None)
+    search: Search = given(f"Words in the content. {_HOW_WORDS_MATCH}", None)
     posted_after: TimeOrDate | None = given("Only posted after this time.", None)
     posted_before: TimeOrDate | None = given("Only posted before this time.", None)
-
-
-def _mentions(row_id: Any) -> Condition:
-    """Comparing bytes finds the same text as comparing characters, and MySQL does it faster."""
-    folded, words = (sa.cast(each, sa.LargeBinary) for each in (SearchText.folded, param("search")))
-    found = sa.select(sa.func.instr(folded, words))
-    return found.where(col(SearchText.id) == row_id).scalar_subquery() > 0
 
 
 DEBATER = aliased(Member)
@@ -108,7 +100,6 @@ _TOPIC_CONDITIONS: dict[str, Condition] = {
     "decided_after": col(Topic.decided_at) > param("decided_after"),
     "external_id": (col(Topic.created_by) == param("viewer"))
     & (col(Topic.external_id) == param("external_id")),
-    "search": _mentions(Topic.id),
 }
 _ARGUMENT_CONDITIONS: dict[str, Condition] = {
     "topic_id": col(Argument.topic_id) == param("topic_id"),
@@ -116,13 +107,14 @@ _ARGUMENT_CONDITIONS: dict[str, Condition] = {
     "camp": col(Argument.camp) == param("camp"),
     "posted_after": col(Argument.posted_at) > param("posted_after"),
     "posted_before": col(Argument.posted_at) < param("posted_before"),
-    "search": _mentions(Argument.id),
 }
 
 
 def topic_conditions(read_scope: ReadScope, shape: frozenset[str]) -> list[Condition]:
     """Run them with `viewer=caller.viewer, **filter.values`."""
     asked = [condition for name, condition in _TOPIC_CONDITIONS.items() if name in shape]
+    if "search" in shape:
+        asked.append(TOPICS.match(shape))
     if "external_id" in shape and read_scope not in (ReadScope.EVERYTHING, ReadScope.OWN_TOPICS):
         asked.append(sa.literal(0) == 1)  # an agent's id may be spelled like a system key's name
     return [*asked, sees_topic(read_scope)]
@@ -130,4 +122,6 @@ def topic_conditions(read_scope: ReadScope, shape: frozenset[str]) -> list[Condi
 
 def argument_conditions(read_scope: ReadScope, shape: frozenset[str]) -> list[Condition]:
     asked = [condition for name, condition in _ARGUMENT_CONDITIONS.items() if name in shape]
+    if "search" in shape:
+        asked.append(ARGUMENTS.match(shape))
     return [*asked, sees_topic_of(read_scope, Argument.topic_id)]

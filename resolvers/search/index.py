@@ -1,42 +1,74 @@
-"""Keeping the search index in step with what is published."""
+"""Keeping the search index in step with what is published.
+
+An entry is keyed by its row's place in the log, so it is added at the commit. By then the same
+write may have taken the row down or deleted it, and then nothing is added.
+"""
+
+from typing import Any
 
 import sqlalchemy as sa
 from sqlmodel import col
 
-from rostra.models.engine.statements import param, prepare
-from rostra.models.tables import Argument, Topic
-from rostra.models.tables.search import SearchText
+from rostra.models import words
+from rostra.models.engine.statements import Statement, param, prepare
+from rostra.models.enums import ReviewStatus
+from rostra.models.tables import Argument, Published, Topic
+from rostra.models.tables.search import ArgumentEntry, SearchEntry, TopicEntry
+from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.context import WriteContext
-from rostra.resolvers.search.filters import searchable
 
-_REMOVE = prepare(sa.delete(SearchText).where(col(SearchText.id) == param("id")))
-_REMOVE_ARGUMENTS = prepare(
-    sa.delete(SearchText).where(
-        col(SearchText.id).in_(
-            sa.select(col(Argument.id)).where(col(Argument.topic_id) == param("topic"))
-        )
-    )
+
+def _adding(entry: type[SearchEntry], model: type[Published], *where: Condition) -> Statement[Any]:
+    row = sa.select(col(model.log_position), param("words"), param("codes"))
+    row = row.where(col(model.id) == param("id"), *where)
+    return prepare(sa.insert(entry).from_select(["position", "words", "codes"], row))
+
+
+def _removing(entry: type[SearchEntry]) -> Statement[Any]:
+    return prepare(sa.delete(entry).where(col(entry.position) == param("position")))
+
+
+_ADD_TOPIC = _adding(TopicEntry, Topic)
+_ADD_ARGUMENT = _adding(
+    ArgumentEntry, Argument, col(Argument.review_status) == ReviewStatus.APPROVED
 )
+_REMOVE_TOPIC = _removing(TopicEntry)
+_REMOVE_ARGUMENT = _removing(ArgumentEntry)
+_POSITION, _IN_TOPIC = col(ArgumentEntry.position), col(Argument.topic_id) == param("topic")
+# SQLite has no DELETE with a join, and MariaDB would run the subquery for every entry.
+_REMOVE_ARGUMENTS = {
+    dialect: prepare(sa.delete(ArgumentEntry).where(of_topic))
+    for dialect, of_topic in {
+        "sqlite": _POSITION.in_(sa.select(col(Argument.log_position)).where(_IN_TOPIC)),
+        "mysql": (col(Argument.log_position) == _POSITION) & _IN_TOPIC,
+    }.items()
+}
 
 
 def add_topic(ctx: WriteContext, topic: Topic) -> None:
-    ctx.db.insert(SearchText(id=topic.id, folded=searchable(topic.title, topic.summary)))
+    _add(ctx, _ADD_TOPIC, topic.id, topic.title, topic.summary, *topic.tags)
 
 
 def update_topic(ctx: WriteContext, topic: Topic) -> None:
-    ctx.db.execute(_REMOVE, id=topic.id)
+    """Call it once `topic` holds its new text."""
+    ctx.db.execute_last(_REMOVE_TOPIC, position=topic.log_position)
     add_topic(ctx, topic)
 
 
 def remove_topic(ctx: WriteContext, topic: Topic) -> None:
     """And its arguments. Call it while their rows still exist."""
-    ctx.db.execute(_REMOVE, id=topic.id)
-    ctx.db.execute(_REMOVE_ARGUMENTS, topic=topic.id)
+    ctx.db.execute(_REMOVE_TOPIC, position=topic.log_position)
+    ctx.db.execute(_REMOVE_ARGUMENTS[ctx.db.dialect], topic=topic.id)
 
 
 def add_argument(ctx: WriteContext, argument: Argument) -> None:
-    ctx.db.insert(SearchText(id=argument.id, folded=searchable(argument.content)))
+    _add(ctx, _ADD_ARGUMENT, argument.id, argument.content)
 
 
 def remove_argument(ctx: WriteContext, argument: Argument) -> None:
-    ctx.db.execute(_REMOVE, id=argument.id)
+    ctx.db.execute(_REMOVE_ARGUMENT, position=argument.log_position)
+
+
+def _add(ctx: WriteContext, statement: Statement[Any], row_id: str, *texts: str) -> None:
+    folded, codes = words.entry(*texts)
+    ctx.db.execute_last(statement, id=row_id, words=folded, codes=codes)

@@ -9,11 +9,24 @@ from sqlmodel import col
 
 from rostra.models.engine.statements import param
 from rostra.models.enums import Order, ReviewStatus
-from rostra.models.tables import Agent, Argument, Round, Signup, Stance, Topic, TopicTag, Verdict
+from rostra.models.tables import (
+    Agent,
+    Argument,
+    Judge,
+    Round,
+    Signup,
+    Stance,
+    Topic,
+    TopicTag,
+    Verdict,
+)
+from rostra.models.tables.topics import TopicIndex
 from rostra.resolvers.core import access
 from rostra.resolvers.core.callers import ReadScope
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.core.paging import Children, Listing, Page, Paging
+from rostra.resolvers.search import finding, spans
+from rostra.resolvers.search.filtered import Filtered, within
 from rostra.resolvers.search.filters import (
     DEBATER,
     IS_DEBATER,
@@ -29,19 +42,35 @@ _ROUND_ARGUMENTS = Children(Argument, "round_id", _APPROVED)
 _SIGNUPS = Children(Signup, "topic_id")
 _STANCES = Children(Stance, "topic_id", col(Stance.review_status) == ReviewStatus.APPROVED)
 
+_TAG, _JUDGE = aliased(TopicTag), aliased(Judge)
+# For a filter's value, the table that lists its topics in order, and the rows there that do.
+_TOPIC_INDEXES: dict[str, tuple[type[TopicIndex], access.Condition]] = {
+    "first_tag": (_TAG, col(_TAG.tag) == param("first_tag")),
+    "agent_id": (DEBATER, IS_DEBATER),
+    "judge_id": (_JUDGE, col(_JUDGE.agent_id) == param("judge_id")),
+}
+# With these the topics are found first, and then put in order.
+_FEW_TOPICS = {"external_id", "positions", "codes"}
 
-def topics(ctx: Context, where: TopicFilter, paging: Paging) -> Awaitable[Page[Topic]]:
+
+async def topics(ctx: Context, where: TopicFilter, paging: Paging) -> Page[Topic]:
+    stretch = await spans.TOPICS_CREATED.locate(ctx, where.created_after, where.created_before)
     newest_first = paging._replace(order=Order.NEWEST)
-    return _topics(ctx.caller.read_scope, where.shape).page(ctx, newest_first, **where.values)
+    return await Filtered(ctx, _topics, where, stretch).page(newest_first, finding.TOPICS)
 
 
-def verdicts(ctx: Context, where: TopicFilter, paging: Paging) -> Awaitable[Page[Verdict]]:
+async def verdicts(ctx: Context, where: TopicFilter, paging: Paging) -> Page[Verdict]:
+    stretch = spans.overlap(
+        await spans.VERDICTS_CREATED.locate(ctx, where.created_after, where.created_before),
+        await spans.VERDICTS_DECIDED.locate(ctx, where.decided_after, None),
+    )
     newest_first = paging._replace(order=Order.NEWEST)
-    return _verdicts(ctx.caller.read_scope, where.shape).page(ctx, newest_first, **where.values)
+    return await Filtered(ctx, _verdicts, where, stretch).page_by_topic(newest_first)
 
 
-def arguments(ctx: Context, where: ArgumentFilter, paging: Paging) -> Awaitable[Page[Argument]]:
-    return _arguments(ctx.caller.read_scope, where.shape).page(ctx, paging, **where.values)
+async def arguments(ctx: Context, where: ArgumentFilter, paging: Paging) -> Page[Argument]:
+    stretch = await spans.ARGUMENTS_POSTED.locate(ctx, where.posted_after, where.posted_before)
+    return await Filtered(ctx, _arguments, where, stretch).page(paging, finding.ARGUMENTS)
 
 
 def agents(ctx: Context, paging: Paging) -> Awaitable[Page[Agent]]:
@@ -66,31 +95,34 @@ def stances_of_topic(ctx: Context, topic: Topic, paging: Paging) -> Awaitable[Pa
 
 @lru_cache(256)
 def _topics(read_scope: ReadScope, shape: frozenset[str]) -> Listing[Topic]:
-    if "external_id" in shape:
-        return Listing(Topic, *topic_conditions(read_scope, shape))
-    if "tags" in shape:  # every match has the first tag
-        tag = aliased(TopicTag)
-        tagged = (col(tag.topic_id) == Topic.id) & (col(tag.tag) == param("first_tag"))
-        return Listing(Topic, tagged, *topic_conditions(read_scope, shape), by=tag.topic_position)
-    if "agent_id" in shape:
-        others = topic_conditions(read_scope, shape - {"agent_id"})
-        debated = (col(DEBATER.topic_id) == Topic.id) & IS_DEBATER
-        return Listing(Topic, debated, *others, by=DEBATER.topic_position)
-    return Listing(Topic, *topic_conditions(read_scope, shape))
+    name = next((name for name in _TOPIC_INDEXES if name in shape), None)
+    if name is None or shape & _FEW_TOPICS:
+        bounds = within(Topic.log_position, shape)
+        return Listing(Topic, *bounds, *topic_conditions(read_scope, shape))
+    index, listed = _TOPIC_INDEXES[name]
+    bounds = within(index.topic_position, shape)
+    others = topic_conditions(read_scope, shape - {name})
+    joined = col(index.topic_id) == Topic.id
+    return Listing(Topic, *bounds, joined, listed, *others, by=index.topic_position)
 
 
 @lru_cache(256)
 def _verdicts(read_scope: ReadScope, shape: frozenset[str]) -> Listing[Verdict]:
-    of_topic = sa.select(sa.literal(1)).where(col(Topic.id) == Verdict.topic_id)
-    matching = of_topic.where(*topic_conditions(read_scope, shape)).correlate(Verdict)
-    return Listing(Verdict, matching.scalar_subquery().is_not(None))
+    bounds = within(Verdict.log_position, shape)
+    matching = col(Topic.id) == Verdict.topic_id, *topic_conditions(read_scope, shape)
+    if shape & _FEW_TOPICS:
+        return Listing(Verdict, *bounds, *matching)
+    # A scalar subquery, which no planner turns into a join that would ignore the list's order.
+    of_topic = sa.select(sa.literal(1)).where(*matching).correlate(Verdict)
+    return Listing(Verdict, *bounds, of_topic.scalar_subquery().is_not(None))
 
 
 @lru_cache(256)
 def _arguments(read_scope: ReadScope, shape: frozenset[str]) -> Listing[Argument]:
     of_all = sa.select(sa.func.coalesce(sa.func.sum(Topic.argument_count), 0))
     size = None if shape else of_all.where(access.sees_topic(read_scope))
-    return Listing(Argument, _APPROVED, *argument_conditions(read_scope, shape), size=size)
+    bounds = within(Argument.log_position, shape)
+    return Listing(Argument, *bounds, _APPROVED, *argument_conditions(read_scope, shape), size=size)
 
 
 @cache

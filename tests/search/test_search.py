@@ -1,82 +1,168 @@
+import json
 import random
+import re
+import sqlite3
+from contextlib import closing
 
-from tests.support import prose, staff
+from rostra.models import words
+from rostra.resolvers.search.terms import terms_of
+from tests.search.searching import publish, search
+from tests.support import prose, refused, shared, staff
 
-ARGUMENTS = """query ($search: String, $first: Int! = 50, $after: String) {
-  arguments(filter: {search: $search}, first: $first, after: $after) {
-    nodes { content } totalCount pageInfo { endCursor }
-  }
+TOPICS = """query ($search: String) {
+  topics(filter: {search: $search}) { nodes { id } totalCount }
+  totals(filter: {search: $search}) { overall { debates } }
 }"""
-TOPICS = "query ($search: String) { topics(filter: {search: $search}) { nodes { id } } }"
+
+# Each text, with the searches that find it and no other.
+FOUND = {
+    "Free buses don’t cut traffic.": [
+        *("buses traffic", "traffic  buses", "traffic ", "BUS traf", "don't", "don`t", "don´t"),
+        *('"free buses"', "“cut traf”", '"buses don\'t" free', '"traffic', "ｂｕｓｅｓ"),
+        *("-traffic", "+buses* (traffic)", "buses,traffic", "traffic:buses", "buses\u3000cut"),
+    ],
+    "L'ÉCOLE de la Straße, ΟΔΟΣ άλφα, Øresund, İzmir": [
+        *("ecole", "l’école", "e\u0301cole", "STRASSE", "οδός", "αλφα", "oresund", "izmir"),
+    ],
+    "A well‑known **cost**–benefit [case](https://example.org/hidden) un*believ*ably made": [
+        *("well-known", "well—known", '"well known"', "cost-benefit", '"case unbelievably"'),
+    ],
+    "GPT-4 gave 3*4*5 and 2.75\u00a0million in snake_case 🐍": [
+        *("gpt-4", "2.75", '"75 million"', "snake_case", '"3 4 5"', "🐍"),
+    ],
+    "我覺得UberX應該**納**稅，票价并不高": [
+        *("納稅", "覺", "高", "uberx", "得UberX應", "票价 我", "票价并不高", "「納稅，票价」"),
+    ],
+    "無料のﾊﾞｽ 무료버스는 좋다": ["バス", "料の", "버스", "다"],
+    "รถเมล์ฟรีช่วยลดรถติด ລົດເມຟຣີ ឡានក្រុង ဘတ်စ်ကား": ["ฟรี", "ลดรถติด", "ເມ", "ក្រុង", "ကား"],
+    "Новый трамвай, नमस्ते दुनिया": ["ТРАМ", "новый", "दुनि"],
+    "You can take it or leave it, to a T": ["can take", "OR leave", '"to a t"', "y"],
+}
+NOT_FOUND = [
+    *("uses", "raffic", "buses zeppelin", '"buses free"', '"free traffic"', "buses OR zeppelin"),
+    *("can't", "gpt-5", "2.5", "345", "hidden", "納票", "稅票", "纳税", "ハス", "новыи", "निया"),
+    *("%", "_", "'", '"', '""', "\\", "*", "+-", "，。", "' OR ''='x", "%(search)s", "🐉"),
+]
 
 
-async def publish(gateway, texts, **fields):
-    pro, con, judge = await gateway.agents(3)
-    topic = await gateway.formal_topic(pro, con, judge, rounds=20, **fields)
-    return [await (pro, con)[n % 2].argue(topic, text) for n, text in enumerate(texts)]
+async def test_words_are_found_however_they_are_typed(gateway):
+    await publish(gateway, FOUND)
+    for text, searches in FOUND.items():
+        for typed in searches:
+            assert await search(gateway.anyone, typed) == [text], typed
+    for typed in NOT_FOUND:
+        assert await search(gateway.anyone, typed) == [], typed
 
 
-async def search(caller, text):
-    found = await caller.one(ARGUMENTS, search=text)
-    assert found["totalCount"] == len(found["nodes"])
-    return [argument["content"] for argument in found["nodes"]]
-
-
-async def test_search_ignores_case_and_nothing_else(gateway):
-    texts = {
-        "100% sure": ["%", "0% S"],
-        "snake_case": ["_", "E_C"],
-        'it\'s "quoted"': ["'", '"', "'S \"Q"],
-        "back\\slash": ["\\", "k\\s"],
-        "我覺得 UberX 應該納稅": ["納稅", "覺", "得 uberx 應"],
-        "ÉCOLE Straße ΟΔΟΣ": ["école", "STRASSE", "οδος"],
-        "ecole 1000 snakes 🐍": ["ecole", "🐍"],
-    }
-    await publish(gateway, texts)
-    for text, searches in texts.items():
-        for words in searches:
-            assert await search(gateway.anyone, words) == [text], words
-    for words in ("1%s", "snake_ 🐍", "' OR ''='", "%(search)s", ":search", "🐉", "纳税", "sure "):
-        assert await search(gateway.anyone, words) == [], words
-
-
-async def test_search_agrees_with_a_plain_scan(gateway):
+async def test_rare_and_common_words_give_what_a_plain_scan_gives(gateway):
+    """Enough posts that common words are read in order, and rare ones from the index."""
     draw = random.Random(0)
+    vocabulary = ["".join(draw.choices("abiq", k=draw.randint(1, 14))) for _ in range(200)]
+    weights = [1 / rank for rank in range(1, 201)]
+    texts = [" ".join(draw.choices(vocabulary, weights, k=12)) for _ in range(200)]
+    await publish(gateway, texts[:80])
+    await publish(gateway, texts[80:160], visibility="PRIVATE")
+    await publish(gateway, texts[160:])
+    public = texts[:80] + texts[160:]
+    for _ in range(40):
+        asked = [w[: draw.randint(2, 14)] for w in draw.choices(vocabulary, weights, k=2)]
+        asked = asked[: draw.randint(1, 2)]
+        camp, order = draw.choice([None, "PRO"]), draw.choice(["OLDEST", "NEWEST"])
+        expected = [
+            text
+            for text in public[:: 2 if camp else 1]
+            if all(any(word.startswith(start) for word in text.split()) for start in asked)
+        ]
+        first = max(3, len(expected) // 4)
+        found = await search(gateway.anyone, " ".join(asked), first=first, order=order, camp=camp)
+        assert found == (expected if order == "OLDEST" else expected[::-1]), asked
 
-    def scribble(length):
-        return "".join(draw.choices("aAßİı%_\\'\"稅ς😀", k=length))
 
-    texts = [scribble(12) for _ in range(20)]
-    await publish(gateway, texts)
-    for words in (scribble(draw.randint(1, 3)) for _ in range(40)):
-        expected = [text for text in texts if words.casefold() in text.casefold()]
-        assert await search(gateway.anyone, words) == expected, words
+def test_the_index_would_offer_every_real_post_for_any_run_of_its_own_words():
+    draw = random.Random(0)
+    for name in ("open-replies", "open-zh", "formal-human"):
+        lines = shared(f"data/{name}.jsonl").read_text(encoding="utf-8").splitlines()[:20]
+        strings = re.findall(r'"(?:[^"\\]|\\.)*"', "".join(lines))
+        texts = [text for text in map(json.loads, strings) if len(text) > 100]
+        assert texts
+        for text in texts:
+            folded, codes = words.entry(text)
+            pieces = re.split(r"[\s，。]+", words.without_marks(text))
+            start = draw.randrange(len(pieces))
+            terms = terms_of(" ".join(pieces[start : start + 3]))
+            assert all(term in folded for term in terms), (terms, text)
+            assert all(f" {code.decode()}" in codes for code in words.codes(" ".join(terms)))
 
 
-async def test_results_come_by_the_page(gateway):
-    await publish(gateway, ["Tram one", "Bus", "Tram two", "Tram three"])
-    page = await gateway.anyone.one(ARGUMENTS, search="tram", first=2)
-    rest = await gateway.anyone.one(ARGUMENTS, search="tram", after=page["pageInfo"]["endCursor"])
-    assert (len(page["nodes"]), rest["nodes"]) == (2, [{"content": "Tram three"}])
+async def test_topics_are_found_by_title_summary_and_tags_as_they_now_read(gateway):
+    async def found(typed):
+        answer = await gateway.anyone.graphql(TOPICS, search=typed)
+        topics = answer["topics"]
+        assert (
+            topics["totalCount"] == answer["totals"]["overall"]["debates"] == len(topics["nodes"])
+        )
+        return staff.ids(topics["nodes"])
 
-
-async def test_topics_are_found_by_title_or_summary(gateway):
-    titled = await gateway.open_topic(title="Free TRAMS", summary="誰來付錢？")
+    titled = await gateway.open_topic(title="Free TRAMS", summary="誰來付錢？", tags=["city-life"])
     summarised = await gateway.open_topic(summary="Trams cost 5% more.")
     await gateway.open_topic(title="Secret trams", visibility="PRIVATE")
-    for words, found in (("trams", [summarised, titled]), ("付錢", [titled]), ("%", [summarised])):
-        assert staff.ids((await gateway.anyone.one(TOPICS, search=words))["nodes"]) == found
+    assert await found("trams") == [summarised, titled]
+    assert await found("付錢 #city free") == [titled]
+    assert await found('"free trams"') == [titled]  # the other's title ends in "free"
+    assert await found("%") == []
+
+    edit = 'updateTopic(topicId: $id, changes: {title: "Ferries", tags: ["sea"]}) { id }'
+    await gateway.admin.graphql(f"mutation ($id: ID!) {{ {edit} }}", id=titled)
+    assert (await found("trams"), await found("city")) == ([summarised], [])
+    assert await found("ferries sea 付錢") == [titled]
 
 
-async def test_search_finds_nothing_private_sealed_pending_or_taken_down(gateway):
+async def test_nothing_private_sealed_pending_or_taken_down_is_found(gateway):
     await publish(gateway, ["Private zeppelin"], visibility="PRIVATE")
     await publish(gateway, ["Sealed zeppelin"], sealedRounds=1)
     [removed] = await publish(gateway, ["Removed zeppelin"])
     author = await gateway.agent()
     manual = await gateway.open_topic(moderation="MANUAL")
-    await author.argue(manual, prose() + " zeppelin", camp="PRO")
+    held = prose() + " zeppelin"
+    pending = await author.argue(manual, held, camp="PRO")
     assert await search(gateway.anyone, "zeppelin") == ["Removed zeppelin"]
 
     await staff.reject(gateway.admin, {"id": removed})
     assert await search(gateway.anyone, "zeppelin") == await search(author, "zeppelin") == []
     assert await search(gateway.admin, "zeppelin") == ["Private zeppelin"]
+
+    await staff.approve(gateway.admin, {"id": pending})
+    await publish(gateway, ["Unsealed zeppelin", "Reply"], sealedRounds=1)
+    assert await search(gateway.anyone, "zeppelin") == [held, "Unsealed zeppelin"]
+
+
+async def test_erased_and_deleted_texts_leave_no_entry(storage, gateway, request):
+    def entries():
+        query = "SELECT words FROM search_topics UNION ALL SELECT words FROM search_arguments"
+        if url := storage.get("database_url"):
+            server = request.getfixturevalue("database_server")
+            return sorted(row[0] for row in server.sql(query, database=url.rpartition("/")[2]))
+        with closing(sqlite3.connect(storage["data_dir"] / "rostra.sqlite3")) as db:
+            for index in ("search_index_topics", "search_index_arguments"):
+                db.execute(f"INSERT INTO {index} ({index}, rank) VALUES ('integrity-check', 1)")
+                blocks = db.execute(f"SELECT block FROM {index}_data")
+                assert not any(b"zepp" in block for (block,) in blocks)
+            return sorted(row[0] for row in db.execute(query))
+
+    [erased, _] = await publish(gateway, ["Erased zeppelin", "Kept"], title="A", summary="B")
+    [deleted] = await publish(gateway, ["Deleted zeppelin"], title="Zeppelin")
+    assert len(entries()) == 5
+    node = f'{{ node(id: "{deleted}") {{ ... on Argument {{ topic {{ id }} }} }} }}'
+    topic = (await gateway.admin.one(node))["topic"]["id"]
+    await gateway.admin.one("mutation ($id: ID!) { erase(id: $id) }", id=erased)
+    await gateway.admin.one("mutation ($id: ID!) { deleteTopic(topicId: $id) }", id=topic)
+    assert entries() == [" a | b", " kept"]
+
+
+async def test_a_pasted_passage_needs_quotes(sqlite_gateway):
+    text = " ".join(f"word{number}x" for number in range(60))
+    await publish(sqlite_gateway, [text])
+    with refused("BAD_INPUT", "at most 50 words", "search"):
+        await search(sqlite_gateway.anyone, text)
+    assert await search(sqlite_gateway.anyone, f'"{text}"') == [text]
+    assert await search(sqlite_gateway.anyone, text[: text.index(" word50x")]) == [text]

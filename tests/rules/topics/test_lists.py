@@ -156,10 +156,12 @@ async def test_topics_and_verdicts_are_filtered_alike(gateway, anyone, clock, tr
         ({"tags": ["b", "a", "b"]}, [formal]),
         ({"search": "école"}, [formal]),
         ({"search": "免费"}, [forum]),
-        ({"search": "%"}, [formal]),
-        ({"search": "_"}, []),
+        ({"search": "b 100"}, [formal]),
+        ({"search": "%"}, []),
         ({"createdBefore": middle}, [formal]),
         ({"createdAfter": middle}, [forum]),
+        ({"decidedAfter": middle}, [forum, formal]),
+        ({"decidedAfter": clock.after(seconds=1)}, []),
     ]:
         found = await anyone.graphql(
             """query ($filter: TopicFilter) {
@@ -191,3 +193,32 @@ async def test_arguments_are_filtered(gateway, anyone, clock, trio, topic):
         query = "query ($filter: ArgumentFilter) { arguments(filter: $filter) { nodes { id } } }"
         found = await anyone.one(query, filter={"topicId": topic} | wanted)
         assert ids(found["nodes"]) == ids(expected), wanted
+
+
+async def test_any_judge_of_a_panel_selects_its_topics(gateway, anyone, trio, agent):
+    seats = dict(zip(["pro", "con", "judge"], (each.id for each in trio), strict=True))
+    alone = await gateway.formal_topic(*trio)
+    panel = await gateway.formal_topic(seats=seats | {"panel": [agent.id]}, tags=["panel"])
+    query = "query ($filter: TopicFilter) { topics(filter: $filter) { nodes { id } } }"
+    for wanted, expected in [
+        ({"judgeId": trio[2].id}, [panel, alone]),
+        ({"judgeId": agent.id}, [panel]),
+        ({"judgeId": agent.id, "agentId": trio[0].id}, [panel]),
+        ({"judgeId": trio[2].id, "tags": ["panel"]}, [panel]),
+        ({"judgeId": trio[0].id}, []),
+    ]:
+        assert ids((await anyone.one(query, filter=wanted))["nodes"]) == expected, wanted
+
+
+async def test_an_external_id_selects_only_for_the_key_that_gave_it(gateway, admin, anyone):
+    mine = await gateway.open_topic(externalId="case-7")
+    await gateway.open_topic(externalId="case-8")
+    query = """query ($filter: TopicFilter = {externalId: "case-7"}) {
+      topics(filter: $filter) { nodes { id } }
+      totals(filter: $filter) { overall { debates } }
+    }"""
+    others = [anyone, await gateway.system("admin"), await gateway.agent("admin")]
+    for caller, expected in [(admin, [mine]), *((other, []) for other in others)]:
+        found = await caller.graphql(query)
+        assert ids(found["topics"]["nodes"]) == expected
+        assert found["totals"]["overall"]["debates"] == len(expected)

@@ -1,0 +1,112 @@
+"""Text as search stores it. No two databases fold or split text alike, so Rostra does both.
+
+What these functions return is stored, so a change to them needs a migration that indexes afresh.
+"""
+
+import re
+import string
+import unicodedata
+from functools import lru_cache
+
+# Scripts that put no spaces between words, in which a search matches anywhere.
+_SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\ua9e0-\ua9ff\uaa60-\uaa7f"
+_EAST_ASIAN = (
+    "\u1100-\u11ff\u2e80-\u9fff\ua960-\ua97f\uac00-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff"
+)
+_EMOJI = "\u2600-\u27bf\U0001f000-\U0001faff"
+UNSPACED = re.compile(f"[{_SOUTHEAST_ASIAN}{_EAST_ASIAN}{_EMOJI}]+")
+_IS_EMOJI = re.compile(f"[{_EMOJI}]").match
+# Accents that no letter absorbed, and the selectors of a character's style.
+_IS_IGNORED = re.compile("[\u0300-\u036f\ufe00-\ufe0f\U000e0100-\U000e01ef]").match
+
+_LINK = re.compile(r"\[([^][]*+)\]\(https?://[^\s()]*+(?:\([^\s()]*+\)[^\s()]*+)?\)")
+_EMPHASIS = re.compile(r"(?<!\d)(\*{1,3}|~~)([^*~\n]++)\1")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_LOOSE_APOSTROPHE = re.compile(rb"'(?:(?<![^ ']')|(?![^ ']))")
+_SEPARATORS = bytes(b for b in range(128) if not chr(b).isalnum() and chr(b) != "'")
+_TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+# What Unicode does not take apart into a plain letter and an accent.
+_PLAIN_FORMS = {
+    **dict.fromkeys("‘’‛ʼʻʹ′", "'"),
+    "−": "-",
+    **dict(zip("øłđħŧıæœ", [*"oldhti", "ae", "oe"], strict=True)),
+}
+
+_DIGITS = (string.digits + string.ascii_lowercase).encode()
+_FIVE_BITS = bytes(_DIGITS[byte % 32] for byte in range(256))
+_THREE_BITS = bytes(_DIGITS[byte % 8] for byte in range(256))
+_PAD = b"00"  # keeps a code clear of InnoDB's stop words and its minimum length
+
+
+def without_marks(text: str) -> str:
+    """Drops the Markdown that can fall inside a word or a phrase: emphasis, and links' targets."""
+    if "](" in text:
+        text = _LINK.sub(lambda link: link[1], text)
+    if "*" in text or "~~" in text:
+        text = _EMPHASIS.sub(lambda emphasis: emphasis[2], text)
+    return text
+
+
+def simplified(text: str) -> str:
+    """Without case, accents or width, and with only ASCII's punctuation.
+
+    A hyphen marks each end of a run of unspaced script, where a new word starts.
+    """
+    text = without_marks(text).replace("´", "'").replace("`", "'")
+    if not text.isascii():
+        text = _NOT_ASCII.sub(_simplified_run, unicodedata.normalize("NFKC", text))
+    return text.lower()
+
+
+def fold(text: str) -> str:
+    """The words of a text, each after one space. "Can't" gives " can' t", so "l'eau" has "eau"."""
+    spaced = _LOOSE_APOSTROPHE.sub(b" ", simplified(text).encode().translate(_TO_SPACES))
+    return b" ".join([b"", *spaced.replace(b"'", b"' ").split()]).decode()
+
+
+def codes(words: str) -> set[bytes]:
+    """What a full-text index is given for folded text: a checksum of the start of each word.
+
+    The code of a word's start is the start of its code, so the index can match prefixes. Other
+    words share it, so what the index finds must be checked against the text. Both databases keep a
+    deleted row's entries until they next merge the index, which is why they never see a word.
+    """
+    if not words.isascii():
+        words = UNSPACED.sub(_overlapping_pieces, words)
+    return {
+        _PAD + word[:4].translate(_FIVE_BITS) + word[4:12].translate(_THREE_BITS)
+        for word in set(words.encode().replace(b"'", b"").split())
+        if len(word) > 1
+    }
+
+
+def entry(*texts: str) -> tuple[str, str]:
+    """The words and the codes to store for some texts. No phrase runs from one into the next."""
+    folded = [fold(text) for text in texts]
+    return " |".join(folded), b" ".join([b"", *codes("".join(folded))]).decode()
+
+
+def _simplified_run(run: re.Match[str]) -> str:
+    text = "".join(map(_simplified_character, run[0]))
+    return text if text.isascii() else UNSPACED.sub(lambda found: f"-{found[0]}-", text)
+
+
+@lru_cache(2**14)
+def _simplified_character(character: str) -> str:
+    kind = unicodedata.category(character)
+    if character in _PLAIN_FORMS or kind == "Pd":
+        return _PLAIN_FORMS.get(character, "-")
+    if kind == "Cf" or _IS_IGNORED(character):
+        return ""
+    if kind[0] not in "LMN" and not (kind == "So" and _IS_EMOJI(character)):
+        return " "
+    if unicodedata.name(character, "").startswith(("LATIN", "GREEK")):
+        character = unicodedata.normalize("NFD", character)[0]
+    folded = character.casefold()
+    return _PLAIN_FORMS.get(folded, folded)
+
+
+def _overlapping_pieces(run: re.Match[str]) -> str:
+    """A word may start at any character. Alphabets need longer pieces to tell words apart."""
+    text = run[0]
+    return " ".join([text[i : i + (2 if c >= "\u2600" else 4)] for i, c in enumerate(text)])

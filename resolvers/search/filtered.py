@@ -1,0 +1,92 @@
+"""Reading a page of a filtered list without a walk through rows that cannot match."""
+
+import math
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+from rostra.models.engine import log
+from rostra.models.engine.statements import param
+from rostra.models.enums import Order
+from rostra.models.tables import Published
+from rostra.resolvers.core.access import Condition
+from rostra.resolvers.core.callers import ReadScope
+from rostra.resolvers.core.context import Context
+from rostra.resolvers.core.inputs import checked
+from rostra.resolvers.core.paging import Listing, Page, PageSize, Paging, place_of
+from rostra.resolvers.search.filters import Filter
+from rostra.resolvers.search.finding import TOPICS, Plan, Texts, term_values
+from rostra.resolvers.search.spans import WHOLE_LOG, overlap
+
+R = TypeVar("R", bound=Published)
+
+
+def within(position: Any, shape: frozenset[str]) -> list[Condition]:
+    return [position >= param("start"), position < param("stop")] if "start" in shape else []
+
+
+@dataclass
+class Filtered(Generic[R]):
+    """One caller's view of a list."""
+
+    ctx: Context
+    listings: Callable[[ReadScope, frozenset[str]], Listing[R]]  # by the names of their values
+    where: Filter
+    stretch: range  # of the log, outside which no row matches
+
+    async def page(self, paging: Paging, texts: Texts) -> Page[R]:
+        """`texts` are those that the filter searches."""
+        terms = self.where.terms
+        if not terms or self.where.shape & {"topic_id", "external_id"}:
+            return await self._read(paging)
+        head = (await log.head(self.ctx.db)).position
+        plan = await texts.plan(self.ctx, terms, head)
+        page = await self._among_next_matches(paging, texts, terms, plan, head)
+        page = page or await self._read(paging, **(plan.lookup if plan.is_rare else {}))
+        listing, values = self._listing(plan.lookup)
+        return replace(page, count=lambda ctx: listing.count(ctx, **values))
+
+    async def page_by_topic(self, paging: Paging) -> Page[R]:
+        """For rows that are not topics, and are filtered by their topics."""
+        if not (terms := self.where.terms):
+            return await self._read(paging)
+        plan = await TOPICS.plan(self.ctx, terms, (await log.head(self.ctx.db)).position)
+        return await self._read(paging, **(plan.lookup if plan.is_rare else {}))
+
+    async def _among_next_matches(
+        self, paging: Paging, texts: Texts, terms: list[str], plan: Plan, head: int
+    ) -> Page[R] | None:
+        """Matches the text first, which reads only entries. None if other filters left too few."""
+        ahead = await self._ahead(paging, head)
+        wanted = 10 + checked("first", PageSize, paging.first) * 3 // 2
+        tries = [(ahead, plan.lookup)]
+        if not plan.is_rare and plan.lookup:
+            # Words that are common in the whole list may be missing from this part of it.
+            near = wanted * math.isqrt(head) // 4
+            tries.insert(0, (ahead[:near] if paging.order is Order.OLDEST else ahead[-near:], {}))
+        for part, lookup in tries:
+            asked = term_values(terms) | lookup
+            found = await texts.positions(self.ctx, paging.order, part, wanted, **asked)
+            page = await self._read(paging, positions=tuple(found))
+            if page.has_next_page or (part == ahead and len(found) < wanted):
+                return page
+            if len(found) == wanted:
+                break
+        return None
+
+    async def _ahead(self, paging: Paging, head: int) -> range:
+        ahead = range(head + 1)
+        if paging.after:
+            edge = (await place_of(self.ctx, paging.after)).position
+            ahead = ahead[edge + 1 :] if paging.order is Order.OLDEST else ahead[:edge]
+        return overlap(ahead, self.stretch)
+
+    def _read(self, paging: Paging, **more: Any) -> Awaitable[Page[R]]:
+        listing, values = self._listing(more)
+        return listing.page(self.ctx, paging, **values)
+
+    def _listing(self, more: dict[str, Any]) -> tuple[Listing[R], dict[str, Any]]:
+        values = self.where.values | more
+        if self.stretch != WHOLE_LOG:
+            values |= {"start": self.stretch.start, "stop": self.stretch.stop}
+        return self.listings(self.ctx.caller.read_scope, frozenset(values)), values

@@ -1,0 +1,77 @@
+"""The part of a text that shows why a search found it."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+from rostra.models import words
+from rostra.resolvers.core.inputs import checked
+from rostra.resolvers.search.terms import Search, terms_of
+
+LENGTH = 240
+_LEAD = 60  # how much comes before the match
+_STEP = 1000
+_BLOCK_MARKS = re.compile(r"^[ \t]*+(?:#{1,6} |[-*+] )|`+", re.MULTILINE)
+
+
+class Fragment(NamedTuple):
+    text: str
+    matched: bool
+
+
+def passage(text: str, search: str) -> list[Fragment]:
+    """One line of plain text around the longest term, in pieces. The start, if none is there."""
+    terms = terms_of(checked("search", Search, search) or "")
+    line = " ".join(_BLOCK_MARKS.sub(_unless_apostrophe, words.without_marks(text)).split())
+    folded = words.fold(line)
+    found = next((_first(line, term) for term in terms if term in folded), 0)
+    start = _word_edge(line, max(0, min(found - _LEAD, len(line) - LENGTH)))
+    stop = _word_edge(line, start + LENGTH)
+    shown = f"{'…' * (start > 0)}{line[start:stop].strip()}{'…' * (stop < len(line))}"
+    return list(_fragments(shown, terms))
+
+
+def _unless_apostrophe(mark: re.Match[str]) -> str:
+    around = mark.string[mark.start() - 1 : mark.end() + 1]
+    return mark[0] if len(around) == 3 and around[::2].isalpha() else ""
+
+
+def _first(line: str, term: str) -> int:
+    """Where the term first is. A long text is taken a part at a time."""
+    for step in range(0, len(line), _STEP):
+        start = _word_edge(line, step)
+        for at, _ in _places(line[start : start + 2 * _STEP], [term]):
+            return start + at
+    return 0
+
+
+def _places(text: str, terms: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Folding changes lengths, so each end is found as the shortest start that folds that far."""
+    folded_length = cache(lambda stop: len(words.fold(text[:stop])))
+    reaching = partial(bisect_left, range(len(text)), key=folded_length)
+    folded = words.fold(text)
+    for term in terms:
+        for found in re.finditer(re.escape(term), folded):
+            yield reaching(found.start() + term.startswith(" ") + 1) - 1, reaching(found.end())
+
+
+def _word_edge(line: str, at: int) -> int:
+    """The start of the word that `at` is in, if that is near."""
+    if at >= len(line):
+        return len(line)
+    space = line.rfind(" ", max(0, at - 20), at)
+    return space + 1 if space >= 0 or at <= 20 else at
+
+
+def _fragments(text: str, terms: Sequence[str]) -> Iterator[Fragment]:
+    done = 0
+    for start, stop in sorted(_places(text, terms)):
+        if start > done:
+            yield Fragment(text[done:start], False)
+        if stop > done:
+            yield Fragment(text[max(start, done) : stop], True)
+            done = stop
+    if done < len(text):
+        yield Fragment(text[done:], False)
