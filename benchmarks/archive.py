@@ -8,6 +8,7 @@ import json
 import random
 import uuid
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from enum import Enum
 from typing import Any
@@ -18,6 +19,7 @@ from sqlmodel import SQLModel
 from benchmarks.harness import prose
 from rostra.models import migrations
 from rostra.models.columns import Instant
+from rostra.models.migrations.format_0002 import search
 from rostra.settings import Settings
 
 Row = dict[str, Any]
@@ -39,24 +41,29 @@ def fill(
     agents: int = len(MODELS),
     motions: int | None = None,
     posts: bool = True,
+    searchable: bool = True,
+    text: Callable[[random.Random], str] | None = None,
 ) -> None:
     """One debate in 50 is an open one with stances, one in 10 is private, one in 5 has a panel.
 
     By default each debate has a motion of its own. Without `posts`, formal debates have their
-    totals but no arguments, which is enough for ratings and far quicker to load.
+    totals but no arguments, which is enough for ratings and far quicker to load. `text` writes
+    an argument.
     """
     engine = migrations.engine_of(settings)
     with engine.connect() as db:
         on_sqlite = engine.name == "sqlite"
         db.exec_driver_sql("PRAGMA cache_size = -1000000" if on_sqlite else "SET unique_checks = 0")
         position = db.scalar(sa.text("SELECT position FROM log_head"))
-        archive = _Archive(position, characters, agents)
+        archive = _Archive(position, characters, agents, text)
         for number in range(debates):
             archive.debate(number, f"Motion {number % (motions or debates)}", posts)
             if number % 5000 == 4999:
                 archive.flush(db)
         archive.flush(db)
         db.execute(sa.text("UPDATE log_head SET position = :last"), {"last": archive.position})
+        if searchable:
+            search.fill(db)
         db.commit()
         if not on_sqlite:  # InnoDB does this by itself as a table grows, but not at once
             db.exec_driver_sql(f"ANALYZE TABLE {', '.join(SQLModel.metadata.tables)}")
@@ -70,7 +77,14 @@ def _defaults(table: sa.Table) -> Row:
 
 
 class _Archive:
-    def __init__(self, position: int, characters: int, agents: int) -> None:
+    def __init__(
+        self,
+        position: int,
+        characters: int,
+        agents: int,
+        text: Callable[[random.Random], str] | None,
+    ) -> None:
+        self.text = text or (lambda draw: draw.choice(self.texts)[draw.randrange(20) :])
         self.position = position
         self.models = [f"model-{number:02}" for number in range(agents)]
         self.draw = random.Random(0)
@@ -204,7 +218,7 @@ class _Archive:
             times = {"opened_at": self.now, "closed_at": self.now}
             self.add("rounds", id=round_id, topic_id=topic, round_no=number, **times)
             for camp, word in zip(lengths, RARE_WORDS, strict=True):
-                text = self.draw.choice(self.texts)[self.draw.randrange(20) :]
+                text = self.text(self.draw)
                 text += word if rare and number == 0 else ""
                 id = latest[camp] = self.new_id()
                 lengths[camp] += len(text)

@@ -65,7 +65,8 @@ def _own_model_gaps(matching: list[Condition]) -> sa.Subquery:
         _BESIDE, col(_OTHER.judge_agent_id) != Ballot.judge_agent_id
     )
     for_pro = score_for_pro(Ballot) - others.correlate(Ballot).scalar_subquery()
-    gap = for_pro * sa.case((own_model_is(Side.PRO), 1), else_=-1)
+    # Adding zero turns -0 into 0. MariaDB cannot group a column that holds both.
+    gap = for_pro * sa.case((own_model_is(Side.PRO), 1), else_=-1) + 0.0
     own = own_model_is(Side.PRO) | own_model_is(Side.CON)
     return (
         sa.select(col(Ballot.judge_agent_id), col(Ballot.topic_id), gap.label("gap"))
