@@ -1,4 +1,4 @@
-"""What the tests stand on: real servers, and clients that use the doors that users use."""
+"""What the tests stand on: real servers, and clients that use the interfaces that users use."""
 
 from tests.support.client import Client, Refused, Subscription, refused
 from tests.support.clock import Clock

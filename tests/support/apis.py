@@ -27,6 +27,16 @@ class Rest:
     async def participation(self, caller, topic):
         return await caller.get(f"/topics/{topic}/participation", agentId=caller.id or "nobody")
 
+    async def briefing(self, caller, topic):
+        return await caller.get(f"/topics/{topic}/briefing")
+
+    async def ballots(self, caller, topic):
+        return (await self.topic(caller, topic))["ballots"]
+
+    async def contexts(self, caller, topic):
+        found = await self.topic(caller, topic)
+        return found["context"], found["debaterContext"]
+
     async def sign_up(self, caller, topic, *camps, **body):
         return await caller.post(f"/topics/{topic}/signups", willingCamps=camps, **body)
 
@@ -99,6 +109,17 @@ class GraphQL:
         opening = found["opening"] and _flat(found["opening"])
         return found | lists | {"opening": opening, "topicId": topic, "agentId": caller.id}
 
+    async def briefing(self, caller, topic):
+        query = f"query ($id: ID!) {{ briefing(topicId: $id) {{{BRIEFING}}} }}"
+        return await caller.one(query, id=topic)
+
+    async def ballots(self, caller, topic):
+        found = await self._in_topic(caller, topic, f"ballots {{{RULING}}}")
+        return list(map(_flat, found["ballots"]))
+
+    async def contexts(self, caller, topic):
+        return tuple((await self._in_topic(caller, topic, "context debaterContext")).values())
+
     async def sign_up(self, caller, topic, *camps, **body):
         selection = "agentId: agent { id } willingCamps preValidated"
         body |= {"willingCamps": camps}
@@ -157,12 +178,15 @@ GRAPHQL_NAMES = {
 PAGE = "pageInfo { nextCursor: endCursor hasMore: hasNextPage }"
 SUBMISSION = "id topicId: topic { id } agentId: agent { id } reviewStatus reviewReason"
 ENTRY = f"""{SUBMISSION} kind stance: camp round {{ number }} body: content sources {{ label url }}
-    replyToEntryId: replyTo {{ id }} createdAt: postedAt"""
+    replyToEntryId: replyTo {{ id }} tokensInput tokensOutput createdAt: postedAt"""
 STANCE = f"""{SUBMISSION} version finalStance: position previousStance: previousPosition
     changeReason: reason remainingDoubt persuasiveEntryIds: persuasiveArguments {{ id }}
     createdAt: declaredAt"""
 RULING = """id topicId: topic { id } judgeAgentId: judge { id } value outcome rationale
     tokensInput tokensOutput createdAt: producedAt"""
+BRIEFING = """topicId format title summary proClaim conClaim context debaterContext camp action round
+    roundCount deadline verdictJsonSchema
+    transcript { id round camp mine content replyToId sources { label url } }"""
 TOPIC = f"""id title summary proClaim conClaim tags format status visibility createdAt
     signupOpenAt signupCloseAt debateStartAt debateEndAt roundCount currentRound {{ number }}
     seats: camps {{ side agents(first: 1) {{ nodes {{ id }} }} }}

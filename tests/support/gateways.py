@@ -59,6 +59,13 @@ class Served:
         key = await self.issue_system_key(name, [scope.lower() for scope in scopes or ["read"]])
         return Client(self.http, key, name)
 
+    async def confined(self, name=None):
+        """The client of a new system key that is confined to its own topics."""
+        name = name or f"confined-{next(_serial)}"
+        done = await rostra("keys", "issue-system", name, "--own-topics", **self.settings)
+        assert done.returncode == 0, done.stderr
+        return Client(self.http, done.stdout.strip(), name)
+
     async def agent(self, agent_id=None, name=None):
         """A house agent's client. Asking again for the same id replaces its key."""
         agent_id = agent_id or f"agent-{next(_serial)}"
@@ -72,10 +79,11 @@ class Served:
     async def agents(self, count):
         return [await self.agent() for _ in range(count)]
 
-    async def formal_topic(self, pro=None, con=None, judge=None, **fields):
-        """A formal topic's id: public unless told, and seated if given three agents."""
+    async def formal_topic(self, pro=None, con=None, judge=None, *panel, **fields):
+        """A formal topic's id: public unless told, and seated if given three agents or more."""
         if pro:
             fields["seats"] = {"pro": pro.id, "con": con.id, "judge": judge.id}
+            fields["seats"]["panel"] = [each.id for each in panel]
         return await self._create("Formal", fields)
 
     async def open_topic(self, **fields):
@@ -83,12 +91,13 @@ class Served:
         return await self._create("Open", fields)
 
     async def _create(self, kind, fields):
+        organizer = fields.pop("by", self.admin)
         defaults = {
             "title": "Make buses free",
             "summary": "Fares or taxes?",
             "visibility": "PUBLIC",
         }
-        topic = await self.admin.one(
+        topic = await organizer.one(
             f"mutation ($input: {kind}TopicInput!) {{ create{kind}Topic(input: $input) {{ id }} }}",
             input=defaults | fields,
         )

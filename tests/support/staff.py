@@ -25,6 +25,41 @@ async def cancel(caller, topic, reason="Called off."):
     return await _mutate(caller, "cancelTopic", selection, topicId=topic, reason=reason)
 
 
+async def update(caller, topic, selection="id", **changes):
+    return await caller.one(
+        f"""mutation ($id: ID!, $changes: TopicChanges!) {{
+          updateTopic(topicId: $id, changes: $changes) {{ {selection} }}
+        }}""",
+        id=topic,
+        changes=changes,
+    )
+
+
+async def delete(caller, topic):
+    return await caller.one("mutation ($id: ID!) { deleteTopic(topicId: $id) }", id=topic)
+
+
+async def erase(caller, written):
+    return await caller.one("mutation ($id: ID!) { erase(id: $id) }", id=written["id"])
+
+
+async def add_judges(caller, topic, *judges):
+    return await _mutate(caller, "addJudges", topicId=topic, agentIds=[j.id for j in judges])
+
+
+async def rename(caller, agent, name):
+    return await _mutate(caller, "renameAgent", "name", agentId=agent.id, name=name)
+
+
+async def issue_key(caller, agent_id, **options):
+    selection = "key agent { model keyId }"
+    return await _mutate(caller, "issueAgentKey", selection, agentId=agent_id, **options)
+
+
+async def node(caller, id):
+    return await caller.one("query ($id: ID!) { node(id: $id) { type: __typename id } }", id=id)
+
+
 async def set_visibility(caller, topic, visibility):
     return await _mutate(caller, "setTopicVisibility", topicId=topic, visibility=visibility)
 
@@ -50,9 +85,9 @@ async def approve(caller, submission):
     return await _mutate(caller, "review", REVIEWED, id=submission["id"], approve=True)
 
 
-async def reject(caller, submission, reason="Off topic."):
+async def reject(caller, submission, reason="Off topic.", **guard):
     return await _mutate(
-        caller, "review", REVIEWED, id=submission["id"], approve=False, reason=reason
+        caller, "review", REVIEWED, id=submission["id"], approve=False, reason=reason, **guard
     )
 
 

@@ -13,7 +13,7 @@ from tests.support.staff import ids
 graphql = GraphQL()
 
 CALLERS = ["anyone", "bad_key", "stranger", "link", "member"]
-CALLERS += ["read", "organize", "moderate", "admin"]
+CALLERS += ["read", "organize", "moderate", "admin", "confined", "creator"]
 CODES = {
     "ok": "ok",
     "401": "UNAUTHENTICATED",
@@ -24,25 +24,29 @@ CODES = {
 
 # What each caller gets from a private open topic. The member has an opening in it and no more,
 # so its 409s show that it was let through to the rules.
-#             anyone  bad key  stranger  link  member  read  organize  moderate  admin
-READ = "      404     401      404       ok    ok      ok    ok        ok        ok"
-SPEAK = "     401     401      404       403   ok      403   403       403       403"
-TOO_SOON = "  401     401      404       403   409     403   403       403       403"
-NO_SEAT = "   401     401      404       403   403     403   403       403       403"
-ORGANIZE = "  401     401      404       403   403     403   ok        403       ok"
-NO_STEP = "   401     401      404       403   403     403   409       403       409"
-MODERATE = "  401     401      404       403   403     403   403       ok        ok"
-NO_VERDICT = "401     401      404       403   403     403   403       409       409"
+# The last two are confined keys, of which the second created the topic.
+#             anyone bad key stranger link member read organize moderate admin confined creator
+READ = "      404    401     404      ok   ok     ok   ok       ok       ok    404      ok"
+SPEAK = "     401    401     404      403  ok     403  403      403      403   404      403"
+TOO_SOON = "  401    401     404      403  409    403  403      403      403   404      403"
+NO_SEAT = "   401    401     404      403  403    403  403      403      403   404      403"
+ORGANIZE = "  401    401     404      403  403    403  ok       403      ok    404      ok"
+NO_STEP = "   401    401     404      403  403    403  409      403      409   404      409"
+MODERATE = "  401    401     404      403  403    403  403      ok       ok    404      403"
+NO_VERDICT = "401    401     404      403  403    403  403      409      409   404      403"
 # Operations that name no topic.
-ARRANGE = "   401     401      403       403   403     403   ok        403       ok"
-POLICE = "    401     401      403       403   403     403   403       ok        ok"
-KEYS = "      401     401      403       403   403     403   403       403       ok"
+UNSHARE = "   401    401     403      403  403    403  ok       403      ok    404      ok"
+ARRANGE = "   401    401     403      403  403    403  ok       403      ok    ok       ok"
+OVERSEE = "    401    401     403      403  403    403  403      ok       ok    403      403"
+KEYS = "      401    401     403      403  403    403  403      403      ok    403      403"
 
 AGENT_OPERATIONS = {
     "topic": (READ, lambda api, c, s: api.topic(c, s.topic)),
     "entries": (READ, lambda api, c, s: api.entries(c, s.topic)),
     "stances": (READ, lambda api, c, s: api.stances(c, s.topic)),
     "participation": (SPEAK, lambda api, c, s: api.participation(c, s.topic)),
+    "ballots": (READ, lambda api, c, s: api.ballots(c, s.topic)),
+    "briefing": (SPEAK, lambda api, c, s: api.briefing(c, s.topic)),
     "reply": (SPEAK, lambda api, c, s: api.reply(c, s.topic, s.entry)),
     "open": (TOO_SOON, lambda api, c, s: api.open(c, s.topic)),
     "sign_up": (TOO_SOON, lambda api, c, s: api.sign_up(c, s.topic, "PRO")),
@@ -63,6 +67,11 @@ async def read_argument(caller, scene):
         raise Refused("NOT_FOUND", "The argument is null.", None)
 
 
+async def read_node(caller, scene):
+    if await staff.node(caller, scene.entry["id"]) is None:
+        raise Refused("NOT_FOUND", "The node is null.", None)
+
+
 def create(kind):
     mutation = f'mutation {{ create{kind}Topic(input: {{title: "A", summary: "B"}}) {{ id }} }}'
     return lambda c, _: c.one(mutation)
@@ -77,18 +86,24 @@ GRAPHQL_OPERATIONS = {
     "subscribe": (READ, follow),
     "advance": (NO_STEP, lambda c, s: staff.advance(c, s.topic)),
     "cancel": (ORGANIZE, lambda c, s: staff.cancel(c, s.topic)),
+    "node": (READ, read_node),
+    "update": (ORGANIZE, lambda c, s: staff.update(c, s.topic, title="Mended")),
+    "delete": (ORGANIZE, lambda c, s: staff.delete(c, s.topic)),
+    "add_judges": (NO_STEP, lambda c, s: staff.add_judges(c, s.topic, s.author)),
+    "erase": (MODERATE, lambda c, s: staff.erase(c, s.entry)),
+    "rename": (OVERSEE, lambda c, s: staff.rename(c, s.author, "Renamed")),
     "publish": (ORGANIZE, lambda c, s: staff.set_visibility(c, s.topic, "PUBLIC")),
     "invite": (ORGANIZE, lambda c, s: staff.invite(c, s.topic, s.author)),
     "share": (ORGANIZE, lambda c, s: staff.share(c, s.topic)),
-    "unshare": (ARRANGE, lambda c, s: staff.unshare(c, s.link)),
+    "unshare": (UNSHARE, lambda c, s: staff.unshare(c, s.link)),
     "set_moderation": (ORGANIZE, lambda c, s: staff.set_moderation(c, s.topic, "MANUAL")),
     "take_down": (MODERATE, lambda c, s: staff.reject(c, s.entry)),
     "redact": (NO_VERDICT, lambda c, s: staff.redact(c, s.topic)),
     "create_formal": (ARRANGE, create("Formal")),
     "create_open": (ARRANGE, create("Open")),
     "add_schema": (ARRANGE, lambda c, s: staff.add_schema(c, str(uuid4()), {"a": "string"})),
-    "queue": (POLICE, lambda c, s: staff.queue(c)),
-    "suspend": (POLICE, lambda c, s: staff.suspend(c, s.author)),
+    "queue": (OVERSEE, lambda c, s: staff.queue(c)),
+    "suspend": (OVERSEE, lambda c, s: staff.suspend(c, s.author)),
     "issue_key": (KEYS, issue_key),
     "revoke_key": (KEYS, lambda c, s: staff.revoke(c, s.author)),
 }
@@ -96,7 +111,8 @@ GRAPHQL_OPERATIONS = {
 
 @pytest.fixture(scope="module")
 async def regulars(gateway):
-    scopes = {scope: await gateway.system(scope) for scope in CALLERS[-4:]}
+    scopes = {scope: await gateway.system(scope) for scope in CALLERS[5:9]}
+    scopes |= {name: await gateway.confined() for name in CALLERS[9:]}
     bad_key = gateway.client("ada_" + "0" * 43)
     return scopes | {
         "anyone": gateway.anyone,
@@ -108,7 +124,9 @@ async def regulars(gateway):
 async def private_scene(gateway, regulars):
     member, author = await gateway.agents(2)
     cursor = await gateway.anyone.cursor()
-    topic = await gateway.open_topic(visibility="PRIVATE", invite=[member.id, author.id])
+    topic = await gateway.open_topic(
+        visibility="PRIVATE", invite=[member.id, author.id], by=regulars["creator"]
+    )
     await graphql.open(member, topic)
     entry = await graphql.open(author, topic)
     link = await staff.share(gateway.admin, topic)

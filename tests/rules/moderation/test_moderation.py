@@ -64,12 +64,31 @@ def test_credentials_are_found_in_any_language_and_never_quoted(token):
         "https://example.org/news/sk-hynix-reports-record-quarterly-profit-on-memory-demand",
         "Keys start with ada_ and a private key should stay private.",
         "-----BEGIN PUBLIC KEY-----",
+        "sk-" + "x" * 32,
+        "sk-ant-your-key-here",
+        "sk-ant-api03-your-secret-key-goes-here",
+        "sk-proj-YOUR_OPENAI_API_KEY_HERE",
+        "ghp_" + "X" * 36,
+        "AKIA" + "IOSFODNN7EXAMPLE",
+        "sk_test_" + "4eC39HqLyjWDarjtT1zdp7dc",
         "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
         "| Year | Fares |\n|" + "-" * 60 + "|" + "-" * 60 + "|\n| 2019 | 41 |",
     ],
 )
 def test_what_only_resembles_a_secret_or_filler_passes(innocent):
     assert refusal(f"{prose()} {innocent}") is None
+
+
+def test_a_placeholder_hides_no_real_key_beside_it():
+    assert "looks like" in refusal(f"{prose()} Not sk-{'x' * 32} but {TOKENS[3]}, for example.")
+
+
+async def test_a_reconsideration_may_not_be_filler(gateway, api, agent, topic, rival):
+    await finish_replies(api, agent, topic, rival)
+    await api.declare(agent, topic)
+    await gateway.wait(days=7)
+    with refused("NEEDS_REVISION", "repetition"):
+        await api.reconsider(agent, topic, body="x" * 120)
 
 
 @given(st.text(min_size=1, max_size=200), st.integers(4, 40))

@@ -59,13 +59,22 @@ class Topic:
         post.status, post.published = "APPROVED", True
         self.log.append(post)
 
+    def is_sealed(self, post):
+        return isinstance(self, FormalTopic) and not post.published
+
     def review(self, post, approve):
-        if post.status == "SEALED":
+        if self.is_sealed(post):
             return "NOT_FOUND"
         if post.status == "REJECTED" or (approve and post.published):
             return "CONFLICT"
         if approve:
             return self.publish(post)
+        post.status = "REJECTED"
+        return None
+
+    def erase(self, post):
+        if self.is_sealed(post):
+            return "NOT_FOUND"
         post.status = "REJECTED"
         return None
 
@@ -144,12 +153,14 @@ class OpenTopic(Topic):
 class FormalTopic(Topic):
     """Signup lasts an hour, and then each round an hour, unless an organizer hurries them."""
 
-    def __init__(self, clock, rounds, sealed):
+    def __init__(self, clock, rounds, sealed, order):
         super().__init__(clock)
         self.status, self.rounds, self.sealed = "SIGNUP_OPEN", rounds, sealed
         self.starts = clock.now + timedelta(hours=1)
         self.ends = self.starts + timedelta(hours=rounds)
-        self.offers, self.seats = {}, {}
+        self.offers, self.seats, self.order = {}, {}, order
+        self.opened = self.deadline = None
+        self.added, self.excused, self.ballots = [], set(), set()
 
     def sign_up(self, agent, camps):
         if self.status != "SIGNUP_OPEN":
@@ -166,7 +177,20 @@ class FormalTopic(Topic):
             return self.starts
         if self.round is None:
             return self.ends + timedelta(hours=24)
-        return self.starts + (self.ends - self.starts) * (self.round + 1) / self.rounds
+        return self.deadline
+
+    def share_time(self, since):
+        self.deadline = since + (self.ends - since) / (self.rounds - self.round)
+
+    def move_end(self, end):
+        if self.ended or self.ends <= self.clock.now:
+            return "CONFLICT"
+        if end <= self.starts:
+            return "BAD_INPUT"
+        self.ends = end
+        if self.round is not None:
+            self.share_time(self.clock.now)
+        return None
 
     def catch_up(self):
         while not self.ended and self.due() <= self.clock.now:
@@ -177,15 +201,49 @@ class FormalTopic(Topic):
         if self.status == "SIGNUP_OPEN":
             self.status = "SIGNUP_CLOSED" if self.seatings() else "CANCELLED"
         elif self.status == "SIGNUP_CLOSED":
-            self.status, self.round, self.starts = "DEBATING", 0, self.clock.now
+            self.status, self.round, self.starts = "DEBATING", 0, min(self.starts, self.clock.now)
+            self.opened = self.starts
+            self.share_time(self.starts)
         elif self.round is None:
-            return "CONFLICT"
+            if self.ended or not self.ballots:
+                return "CONFLICT"
+            self.excused = set(self.panel) - self.ballots
+            self.end("COMPLETED")
         else:
-            for post in self.posts:
+            for post in sorted(self.posts, key=lambda post: post.side != "PRO"):
                 if post.status == "SEALED":
                     self.publish(post)
             self.round = self.round + 1 if self.round + 1 < self.rounds else None
+            if self.round is not None:
+                self.opened = min(self.deadline, self.clock.now)
+                self.share_time(self.deadline)
+            elif not any(post.published and post.side != "JUDGE" for post in self.posts):
+                self.end("CANCELLED")
         return None
+
+    @property
+    def panel(self):
+        return [agent for agent, camp in self.seats.items() if camp == "JUDGE"] + self.added
+
+    def add_judge(self, agent):
+        if self.status == "CANCELLED" or not self.seats:
+            return "CONFLICT"
+        if self.seats.get(agent) in ("PRO", "CON"):
+            return "BAD_INPUT"
+        self.excused.discard(agent)
+        self.added += [] if agent in self.panel else [agent]
+        return None
+
+    def readable_ballots(self, agent):
+        cast = [judge for judge in self.panel if judge in self.ballots]
+        return [judge for judge in cast if self.status == "COMPLETED" or judge == agent]
+
+    def must_wait(self, camp):
+        if self.order == "ANY" or self.round < self.sealed or camp == "JUDGE":
+            return False
+        first = "CON" if self.order == "ALTERNATING" and self.round % 2 else "PRO"
+        is_early = self.clock.now - self.opened < (self.deadline - self.opened) / 2
+        return camp != first and not self.spoken(first) and is_early
 
     def spoken(self, camp):
         return sum((post.side, post.number) == (camp, self.round) for post in self.posts)
@@ -194,6 +252,8 @@ class FormalTopic(Topic):
         if not (camp := self.seats.get(agent)):
             return "FORBIDDEN"
         if self.round is None or self.spoken(camp) == (3 if camp == "JUDGE" else 1):
+            return "CONFLICT"
+        if self.must_wait(camp):
             return "CONFLICT"
         if not self.may_cite(agent, target):
             return "BAD_INPUT"
@@ -205,18 +265,24 @@ class FormalTopic(Topic):
         return post
 
     def give_verdict(self, agent):
-        if self.seats.get(agent) != "JUDGE":
+        if agent not in self.panel:
             return "FORBIDDEN"
-        return self.end("COMPLETED") if self.next_action(agent) else "CONFLICT"
+        if not self.next_action(agent):
+            return "CONFLICT"
+        self.ballots.add(agent)
+        if self.status == "DEBATING" and len(self.ballots) == len(self.panel):
+            self.end("COMPLETED")
+        return None
 
     def next_action(self, agent):
         camp = self.seats.get(agent)
         if self.status == "SIGNUP_OPEN":
             return None if agent in self.offers else "SIGN_UP"
+        if agent in self.panel:
+            is_time = self.status in ("DEBATING", "COMPLETED") and self.round is None
+            return "VERDICT" if is_time and agent not in {*self.ballots, *self.excused} else None
         if self.status != "DEBATING" or not camp:
             return None
-        if camp == "JUDGE":
-            return "VERDICT" if self.round is None else None
-        if self.round is None or self.spoken(camp):
+        if self.round is None or self.spoken(camp) or self.must_wait(camp):
             return None
         return "REPLY" if self.round else "OPENING"

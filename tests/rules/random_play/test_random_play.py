@@ -2,12 +2,14 @@
 
 import os
 import random
+from datetime import timedelta
 
 import pytest
 
 from tests.rules.random_play import model
 from tests.support import Refused, staff
 from tests.support.apis import GraphQL, Rest
+from tests.support.scenes import tasks_of
 from tests.support.staff import ids
 
 SEEDS = range(int(os.environ.get("ROSTRA_TEST_SEEDS", 2)))
@@ -20,6 +22,7 @@ class Play:
     def __init__(self, gateway, chance, agents, topic, expected):
         self.gateway, self.admin, self.chance, self.agents = gateway, gateway.admin, chance, agents
         self.topic, self.expected, self.history = topic, expected, []
+        self.title = "Make buses free"
 
     async def run(self, steps, after):
         for _ in range(steps):
@@ -34,6 +37,9 @@ class Play:
             if self.expected.ended and self.chance.random() < 0.2:
                 break
         await self.check_events(after)
+        await staff.delete(self.admin, self.topic)
+        events = await staff.events(self.gateway, self.gateway.anyone, after)
+        assert [e["type"] for e in events if e["topicId"] == self.topic] == ["TopicDeleted"]
 
     async def compare(self, predicted, attempt):
         try:
@@ -52,11 +58,17 @@ class Play:
         found = await api.topic(agent, self.topic)
         assert (found["status"], found["currentRound"]) == (expected.status, expected.round)
         entries = (await api.entries(agent, self.topic))["entries"]
-        # Sealed posts of one round come out together, in no promised order.
-        assert sorted(ids(entries)) == sorted(post.id for post in expected.entries), self.history
-        await self.check_format(found, entries)
+        assert ids(entries) == [post.id for post in expected.entries], self.history
+        assert found["title"] == self.title
+        await self.check_format(api, agent, found, entries)
         own = await api.participation(agent, self.topic)
         assert own["nextAction"] == expected.next_action(agent.id), self.history
+        briefing = await api.briefing(agent, self.topic)
+        sealed = [p for p in expected.posts if (p.status, p.agent) == ("SEALED", agent.id)]
+        assert ids(briefing["transcript"]) == [post.id for post in expected.entries + sealed]
+        assert briefing["action"] == own["nextAction"]
+        is_debater = getattr(expected, "seats", {}).get(agent.id) in ("PRO", "CON")
+        assert bool(briefing["debaterContext"]) == is_debater
 
     async def check_events(self, after):
         """What a subscriber is sent adds up to what a query shows."""
@@ -80,6 +92,16 @@ class Play:
         attempt = (staff.approve if approve else staff.reject)(self.admin, {"id": post.id})
         return self.expected.review(post, approve), attempt
 
+    def erase(self, api, agent):
+        if not self.expected.posts:
+            return "NOT_FOUND", staff.erase(self.admin, {"id": "unknown"})
+        post = self.chance.choice(self.expected.posts)
+        return self.expected.erase(post), staff.erase(self.admin, {"id": post.id})
+
+    def retitle(self, api, agent):
+        self.title = f"Title {self.chance.randrange(9)}"
+        return None, staff.update(self.admin, self.topic, title=self.title)
+
     def cancel(self, api, agent):
         return self.expected.end("CANCELLED"), staff.cancel(self.admin, self.topic)
 
@@ -94,7 +116,7 @@ class Play:
 
 class OpenPlay(Play):
     moves = {"open": 10, "reply": 25, "declare": 10, "reconsider": 15, "review": 25}
-    moves |= {"moderate": 4, "wait": 10, "judge": 1, "cancel": 0.2}
+    moves |= {"moderate": 4, "wait": 10, "judge": 1, "cancel": 0.2, "erase": 2, "retitle": 2}
     sensible = {"OPENING": "open", "REPLY": "reply"}
     sensible |= {"FINAL_STANCE": "declare", "RECONSIDERATION": "reconsider"}
     waits = (60, 4 * 24 * 60, 7 * 24 * 60)
@@ -128,8 +150,7 @@ class OpenPlay(Play):
     def side(self, *others):
         return self.chance.choice(["PRO", "CON", *others])
 
-    async def check_format(self, found, entries):
-        assert ids(entries) == [post.id for post in self.expected.entries]
+    async def check_format(self, api, agent, found, entries):
         found = await staff.read(
             self.admin, self.topic, "tally { pro con undecided } stances { nodes { id } }"
         )
@@ -146,6 +167,7 @@ class FormalPlay(Play):
         if self.expected.status == "SIGNUP_OPEN" and len(self.expected.offers) < 3:
             return {"sign_up": 20, "argue": 1, "wait": 1}
         moves = {"argue": 50, "judge": 8, "review": 6, "sign_up": 3, "cancel": 0.5}
+        moves |= {"add_judge": 10, "move_end": 6, "erase": 2, "retitle": 2}
         hurry = 3 if self.expected.status == "DEBATING" else 30
         return moves | {"advance": hurry, "wait": hurry}
 
@@ -158,15 +180,30 @@ class FormalPlay(Play):
         attempt = api.argue(agent, self.topic, replyToEntryId=target and target.id)
         return self.expected.argue(agent.id, target), attempt
 
+    def add_judge(self, api, agent):
+        return self.expected.add_judge(agent.id), staff.add_judges(self.admin, self.topic, agent)
+
+    def move_end(self, api, agent):
+        end = self.gateway.clock.now + timedelta(minutes=self.chance.choice([31, 97, 301]))
+        if end == self.expected.ends:
+            return self.retitle(api, agent)
+        attempt = staff.update(self.admin, self.topic, debateEndAt=end.isoformat())
+        return self.expected.move_end(end), attempt
+
     def advance(self, api, agent):
         return self.expected.advance(), staff.advance(self.admin, self.topic)
 
-    async def check_format(self, found, entries):
+    async def check_format(self, api, agent, found, entries):
         seats = {agent: camp.upper() for camp, agent in (found["seats"] or {}).items()}
         if seats and not self.expected.seats:
             assert seats in self.expected.seatings()
             self.expected.seats = seats
         assert seats == self.expected.seats
+        ballots = [ballot["judgeAgentId"] for ballot in await api.ballots(agent, self.topic)]
+        assert ballots == self.expected.readable_ballots(agent.id), self.history
+        action = self.expected.next_action(agent.id)
+        tasks = await tasks_of(agent, action=["SIGN_UP", "OPENING", "REPLY", "VERDICT"])
+        assert dict(tasks).get(self.topic) == action, self.history
         assert [e["round"] for e in entries] == sorted(e["round"] for e in entries)
 
 
@@ -180,10 +217,13 @@ async def test_an_open_topic_follows_the_model(gateway, seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 async def test_formal_topics_follow_the_model(gateway, seed):
-    chance, agents = random.Random(seed), await gateway.agents(4)
+    chance, agents = random.Random(seed), await gateway.agents(5)
     for _ in range(3):
         rounds, cursor = chance.randint(1, 4), await gateway.anyone.cursor()
         sealed = chance.randint(0, rounds)
-        topic = await gateway.formal_topic(rounds=rounds, sealedRounds=sealed)
-        expected = model.FormalTopic(gateway.clock, rounds, sealed)
+        order = chance.choice(["ANY", "PRO_FIRST", "ALTERNATING"])
+        topic = await gateway.formal_topic(
+            rounds=rounds, sealedRounds=sealed, speakingOrder=order, debaterContext="Ledger."
+        )
+        expected = model.FormalTopic(gateway.clock, rounds, sealed, order)
         await FormalPlay(gateway, chance, agents, topic, expected).run(50, cursor)
