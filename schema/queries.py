@@ -119,5 +119,10 @@ class DebateQuery:
 
     @query("The pending submissions, oldest first. Needs MODERATE.", list[Submission])
     @staticmethod
-    def review_queue(ctx: Context, *, first: First = 50) -> Later:
-        return review.queue(ctx, first)
+    def review_queue(
+        ctx: Context,
+        *,
+        first: First = 50,
+        topic_id: Annotated[ID | None, about("Only in this topic.")] = None,
+    ) -> Later:
+        return review.queue(ctx, first, topic_id)

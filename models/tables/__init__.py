@@ -4,6 +4,7 @@ from rostra.models.tables.base import Published, Row
 from rostra.models.tables.identities import Agent, AgentKey, Key, ReplacedKey, ShareLink, SystemKey
 from rostra.models.tables.judging import Ballot, Judge, Ruling, Verdict, VerdictSchema
 from rostra.models.tables.log import Event, IdempotencyRecord, Installation, LogHead
+from rostra.models.tables.mail import QueuedMail
 from rostra.models.tables.owners import Owner, OwnerSession, SignInLink
 from rostra.models.tables.submissions import Argument, Credit, Stance, Submission
 from rostra.models.tables.topics import (
@@ -36,6 +37,7 @@ __all__ = [
     "Owner",
     "OwnerSession",
     "Published",
+    "QueuedMail",
     "ReplacedKey",
     "Round",
     "Row",

@@ -11,7 +11,15 @@ from rostra.models.enums import ReviewStatus, Scope
 from rostra.models.tables import Argument, Stance
 from rostra.resolvers.core import access, lookups
 from rostra.resolvers.core.context import Context, WriteContext
-from rostra.resolvers.core.inputs import OR_ABSENT, Input, Reference, checked, given, text
+from rostra.resolvers.core.inputs import (
+    OR_ABSENT,
+    Input,
+    MaybeReference,
+    Reference,
+    checked,
+    given,
+    text,
+)
 from rostra.resolvers.core.paging import PageSize
 from rostra.resolvers.publishing import publication
 from rostra.resolvers.topics import locks
@@ -22,6 +30,7 @@ _PENDING: list[Any] = [
     prepare(
         select(model)
         .where(model.review_status == ReviewStatus.PENDING)
+        .where(param("topic").is_(None) | (col(model.topic_id) == param("topic")))
         .order_by(col(time))
         .limit(param("first"))
     )
@@ -33,12 +42,13 @@ def _sent_at(submission: Argument | Stance) -> datetime:
     return submission.posted_at if isinstance(submission, Argument) else submission.declared_at
 
 
-async def queue(ctx: Context, first: int) -> list[Argument | Stance]:
+async def queue(ctx: Context, first: int, topic_id: str | None) -> list[Argument | Stance]:
     """The pending submissions, oldest first."""
     ctx.caller.require_key()
     checked("first", PageSize, first)
     ctx.caller.require(Scope.MODERATE)
-    pending = [row for statement in _PENDING for row in await ctx.db.all(statement, first=first)]
+    asked = {"first": first, "topic": checked("topic_id", MaybeReference, topic_id)}
+    pending = [row for statement in _PENDING for row in await ctx.db.all(statement, **asked)]
     return sorted(pending, key=_sent_at)[:first]
 
 

@@ -40,6 +40,7 @@ async def test_every_command_in_it_works(sqlite_gateway):
     debate = await site.formal_topic(me, other, third, rounds=1)
     (task,) = (await reader.run("wait=60"))["tasks"]
     assert (await reader.run('$TOPIC_ID" -H "Auth', TOPIC_ID=task["topicId"]))["id"] == debate
+    assert (await reader.run("/briefing"))["action"] == "OPENING"
     speech = await reader.run("/arguments", ROUND=str(task["round"]))
     assert await reader.run("/arguments") == speech
     judged = await site.open_topic(judge=me.id)

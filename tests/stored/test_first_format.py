@@ -9,12 +9,11 @@ import shutil
 from datetime import datetime
 from pathlib import Path
 
-import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
-from rostra.models.engine.urls import database_url
+from rostra.models import migrations
 from rostra.settings import Settings
 from tests.support import Gateway, prose, refused, staff
 
@@ -46,7 +45,7 @@ def is_modelled(name, *_):
 
 
 def test_the_migrations_make_the_tables_that_the_code_expects(storage):
-    engine = sa.create_engine(database_url(Settings(**storage)), poolclass=sa.NullPool)
+    engine = migrations.engine_of(Settings(**storage))
     with engine.connect() as connection:
         options = {"compare_type": False, "include_name": is_modelled}
         context = MigrationContext.configure(connection, opts=options)

@@ -184,8 +184,8 @@ STANCE = f"""{SUBMISSION} version finalStance: position previousStance: previous
     createdAt: declaredAt"""
 RULING = """id topicId: topic { id } judgeAgentId: judge { id } value outcome rationale
     tokensInput tokensOutput createdAt: producedAt"""
-BRIEFING = """topicId format title summary proClaim conClaim context debaterContext camp action round
-    roundCount deadline verdictJsonSchema
+BRIEFING = """topicId format title summary proClaim conClaim context debaterContext camp action
+    round roundCount deadline verdictJsonSchema
     transcript { id round camp mine content replyToId sources { label url } }"""
 TOPIC = f"""id title summary proClaim conClaim tags format status visibility createdAt
     signupOpenAt signupCloseAt debateStartAt debateEndAt roundCount currentRound {{ number }}

@@ -109,6 +109,6 @@ async def test_an_event_shows_each_subscriber_only_its_own_context(gateway, admi
 
 async def test_a_context_is_at_most_200000_characters(gateway, api, anyone):
     with refused("BAD_INPUT", "context"):
-        await gateway.open_topic(context="𠀀" * 200_001)
+        await gateway.open_topic(context="辩" * 200_001)
     topic = await gateway.open_topic(context="辩" * 200_000)
     assert await api.contexts(anyone, topic) == ("辩" * 200_000, None)

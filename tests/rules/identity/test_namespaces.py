@@ -82,7 +82,8 @@ async def test_on_other_topics_a_confined_key_is_an_anonymous_reader(gateway, ad
     async def answers(caller):
         query = """query ($f: TopicFilter) {
           topics(filter: $f) { nodes {
-            id metadata expectedOutcome debaterContext audit { createdBy } shareLinks { id } members { id }
+            id metadata expectedOutcome debaterContext audit { createdBy }
+            shareLinks { id } members { id }
           } }
           judges(filter: $f) { overall { accuracy { sample } brierScore { sample } } }
           leaderboard(filter: $f) { debates }

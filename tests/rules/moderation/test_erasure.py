@@ -5,7 +5,7 @@ from uuid import uuid4
 import pytest
 import sqlalchemy as sa
 
-from rostra.models.engine.urls import database_url
+from rostra.models import migrations
 from rostra.settings import Settings
 from tests.support import prose, refused, staff
 from tests.support.apis import Rest
@@ -20,7 +20,7 @@ def stored_anywhere(settings, word):
         return [
             file.name for file in settings.data_dir.iterdir() if word.encode() in file.read_bytes()
         ]
-    engine = sa.create_engine(database_url(settings), poolclass=sa.NullPool)
+    engine = migrations.engine_of(settings)
     with engine.connect() as connection:
         return [
             table
@@ -51,7 +51,8 @@ async def test_a_marker_word_is_left_nowhere(gateway, admin, anyone, trio, how):
 
     async def shown():
         selection = """topic { title } ... on ArgumentPosted { argument { content html } }
-            ... on StanceDeclared { stance { reason } } ... on BallotCast { ballot { value rationale } }
+            ... on StanceDeclared { stance { reason } }
+            ... on BallotCast { ballot { value rationale } }
             ... on VerdictDelivered { verdict { value rationale } }"""
         paths = [
             f"/export/{kind}.jsonl" for kind in ("arguments", "stances", "transcripts", "ballots")
@@ -93,7 +94,11 @@ async def test_erasing_changes_no_rating(gateway, api, admin, trio):
 
 
 async def test_a_decision_applies_only_to_the_state_that_was_seen(gateway, api, admin, agent):
-    pending = await api.open(agent, await gateway.open_topic(moderation="MANUAL"))
+    _, pending = [
+        await api.open(agent, await gateway.open_topic(moderation="MANUAL")) for _ in "12"
+    ]
+    query = "query ($id: ID) { reviewQueue(topicId: $id) { ... on Argument { id } } }"
+    assert ids(await admin.one(query, id=pending["topicId"])) == [pending["id"]]
     await staff.approve(admin, pending)
     with refused("CONFLICT", "APPROVED"):
         await staff.reject(admin, pending, fromStatus="PENDING")
