@@ -1,1 +1,1 @@
-"""Debates, arguments, stances and transcripts as files, in constant memory."""
+"""Debates, arguments, ballots, stances and transcripts as files, in constant memory."""

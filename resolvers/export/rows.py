@@ -1,16 +1,21 @@
-"""One flat row for each debate, argument or stance."""
+"""One flat row for each debate, argument, ballot or stance. New columns go at the end."""
 
-from collections.abc import AsyncIterator
-from datetime import datetime
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
 from rostra.models.enums import Format
-from rostra.models.tables import Stance, Topic, Verdict
+from rostra.models.tables import Argument, Ballot, Stance
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import Context
-from rostra.resolvers.export import batches
+from rostra.resolvers.export import batches, debates
+from rostra.resolvers.export.batches import ARGUMENTS, BALLOTS, STANCES, Parts, R
+from rostra.resolvers.export.formats import time
 from rostra.resolvers.search.filters import TopicFilter
-from rostra.resolvers.topics import lists, organizing
+from rostra.resolvers.topics import organizing
+
+Encode = Callable[[Iterable[Any]], bytes]
 
 
 class DebateRow(NamedTuple):
@@ -20,7 +25,7 @@ class DebateRow(NamedTuple):
     status: str
     visibility: str
     tags: list[str]
-    created_at: datetime
+    created_at: str
     pro: str | None
     con: str | None
     judge: str | None
@@ -34,7 +39,7 @@ class DebateRow(NamedTuple):
     confidence: float | None
     tokens_input: int | None
     tokens_output: int | None
-    decided_at: datetime | None
+    decided_at: str | None
     verdict_schema: str
     verdict: dict[str, Any] | None
     rationale: str | None
@@ -43,6 +48,15 @@ class DebateRow(NamedTuple):
     con_claim: str | None
     summary: str
     metadata: Any
+    panel: list[str]
+    pro_model: str | None
+    con_model: str | None
+    pro_score: float | None
+    forfeit: str | None
+    speaking_order: str | None
+    last_speaker: str | None
+    token_budget: int | None
+    external_id: str | None
 
 
 class ArgumentRow(NamedTuple):
@@ -53,10 +67,27 @@ class ArgumentRow(NamedTuple):
     kind: str
     agent_id: str
     reply_to_id: str | None
-    posted_at: datetime
+    posted_at: str
     chars: int
     content: str
     sources: list[dict[str, str]]
+    tokens_input: int | None
+    tokens_output: int | None
+
+
+class BallotRow(NamedTuple):
+    id: str
+    topic_id: str
+    judge: str
+    judge_model: str | None
+    seat: int
+    outcome: str | None
+    confidence: float | None
+    tokens_input: int | None
+    tokens_output: int | None
+    cast_at: str
+    verdict: dict[str, Any]
+    rationale: str
 
 
 class StanceRow(NamedTuple):
@@ -66,49 +97,58 @@ class StanceRow(NamedTuple):
     version: int
     position: str
     previous_position: str
-    declared_at: datetime
+    declared_at: str
     persuasive_argument_ids: list[str]
     reason: str | None
     remaining_doubt: str | None
 
 
-async def debates(ctx: Context, where: TopicFilter) -> AsyncIterator[list[DebateRow]]:
-    async for topics in batches.of_topics(ctx, where):
-        verdicts = {topic.id: lookups.verdict_of_topic(ctx, topic.id) for topic in topics}
-        yield [_debate(ctx, topic, await verdicts[topic.id]) for topic in topics]
+def of_debates(ctx: Context, where: TopicFilter, encode: Encode) -> AsyncIterator[bytes]:
+    async def write(ids: list[str]) -> bytes:
+        return encode(_debate(ctx, debate) for debate in await debates.read(ctx, ids))
+
+    return batches.walk(ctx, where, debates.SIZE, write)
 
 
-async def arguments(ctx: Context, where: TopicFilter) -> AsyncIterator[list[ArgumentRow]]:
-    async for topics in batches.of_topics(ctx, where):
-        async for batch in batches.of_submissions(ctx, topics, lists.arguments_of_topic):
-            yield [
-                ArgumentRow(
-                    id=argument.id,
-                    topic_id=argument.topic_id,
-                    round=argument.round_no,
-                    camp=argument.camp,
-                    kind=argument.kind,
-                    agent_id=argument.agent_id,
-                    reply_to_id=argument.reply_to_id,
-                    posted_at=argument.posted_at,
-                    chars=argument.length,
-                    content=argument.content,
-                    sources=argument.sources,
-                )
-                for argument in batch
-            ]
+def of_arguments(ctx: Context, where: TopicFilter, encode: Encode) -> AsyncIterator[bytes]:
+    async def write(arguments: list[Argument]) -> bytes:
+        return encode(map(_argument, arguments))
+
+    return _of_parts(ctx, where, ARGUMENTS, write)
 
 
-async def stances(ctx: Context, where: TopicFilter) -> AsyncIterator[list[StanceRow]]:
-    if where.format is Format.FORMAL:
-        return
-    async for topics in batches.of_topics(ctx, where.model_copy(update={"format": Format.OPEN})):
-        async for batch in batches.of_submissions(ctx, topics, lists.stances_of_topic):
-            credits = {stance.id: lookups.credited_ids(ctx, stance.id) for stance in batch}
-            yield [_stance(stance, await credits[stance.id]) for stance in batch]
+def of_ballots(ctx: Context, where: TopicFilter, encode: Encode) -> AsyncIterator[bytes]:
+    async def write(ballots: list[Ballot]) -> bytes:
+        return encode(map(_ballot, ballots))
+
+    return _of_parts(ctx, where, BALLOTS, write)
 
 
-def _debate(ctx: Context, topic: Topic, verdict: Verdict | None) -> DebateRow:
+def of_stances(ctx: Context, where: TopicFilter, encode: Encode) -> AsyncIterator[bytes]:
+    async def write(stances: list[Stance]) -> bytes:
+        credits = {stance.id: lookups.credited_ids(ctx, stance.id) for stance in stances}
+        return encode([_stance(stance, await credits[stance.id]) for stance in stances])
+
+    only_open = where.model_copy(update={"format": where.format or Format.OPEN})
+    return _of_parts(ctx, only_open, STANCES, write)
+
+
+def _of_parts(
+    ctx: Context, where: TopicFilter, parts: Parts[R], write: Callable[[list[R]], Awaitable[bytes]]
+) -> AsyncIterator[bytes]:
+    async def write_topics(ids: list[str]) -> bytes:
+        return await write(list(chain(*(await parts.of_topics(ctx, ids)).values())))
+
+    async def write_large(topic_id: str) -> AsyncIterator[bytes]:
+        with suppress(batches.TopicGone):
+            async for piece in parts.pages(ctx, topic_id, write):
+                yield piece
+
+    return batches.walk(ctx, where, parts.size, write_topics, write_large)
+
+
+def _debate(ctx: Context, debate: debates.Debate) -> DebateRow:
+    topic, verdict = debate.topic, debate.verdict
     return DebateRow(
         id=topic.id,
         title=topic.title,
@@ -116,7 +156,7 @@ def _debate(ctx: Context, topic: Topic, verdict: Verdict | None) -> DebateRow:
         status=topic.status,
         visibility=topic.visibility,
         tags=topic.tags,
-        created_at=topic.created_at,
+        created_at=time(topic.created_at),
         pro=topic.pro_agent_id,
         con=topic.con_agent_id,
         judge=topic.judge_agent_id,
@@ -130,7 +170,7 @@ def _debate(ctx: Context, topic: Topic, verdict: Verdict | None) -> DebateRow:
         confidence=topic.confidence,
         tokens_input=topic.tokens_input or None,
         tokens_output=topic.tokens_output or None,
-        decided_at=verdict.produced_at if verdict else None,
+        decided_at=time(topic.decided_at) if topic.decided_at else None,
         verdict_schema=topic.verdict_schema_id,
         verdict=verdict.verdict_json if verdict else None,
         rationale=verdict.rationale if verdict else None,
@@ -139,6 +179,50 @@ def _debate(ctx: Context, topic: Topic, verdict: Verdict | None) -> DebateRow:
         con_claim=topic.con_claim,
         summary=topic.summary,
         metadata=organizing.metadata(ctx, topic),
+        panel=debate.panel,
+        pro_model=topic.pro_model,
+        con_model=topic.con_model,
+        pro_score=debate.pro_score,
+        forfeit=debate.forfeit,
+        speaking_order=topic.speaking_order if topic.format is Format.FORMAL else None,
+        last_speaker=topic.last_speaker,
+        token_budget=topic.token_budget,
+        external_id=organizing.external_id(ctx, topic),
+    )
+
+
+def _argument(argument: Argument) -> ArgumentRow:
+    return ArgumentRow(
+        id=argument.id,
+        topic_id=argument.topic_id,
+        round=argument.round_no,
+        camp=argument.camp,
+        kind=argument.kind,
+        agent_id=argument.agent_id,
+        reply_to_id=argument.reply_to_id,
+        posted_at=time(argument.posted_at),
+        chars=argument.length,
+        content=argument.content,
+        sources=argument.sources,
+        tokens_input=argument.tokens_input or None,
+        tokens_output=argument.tokens_output or None,
+    )
+
+
+def _ballot(ballot: Ballot) -> BallotRow:
+    return BallotRow(
+        id=ballot.id,
+        topic_id=ballot.topic_id,
+        judge=ballot.judge_agent_id,
+        judge_model=ballot.judge_model,
+        seat=ballot.seat,
+        outcome=ballot.outcome,
+        confidence=ballot.confidence,
+        tokens_input=ballot.tokens_input or None,
+        tokens_output=ballot.tokens_output or None,
+        cast_at=time(ballot.produced_at),
+        verdict=ballot.verdict_json,
+        rationale=ballot.rationale,
     )
 
 
@@ -150,7 +234,7 @@ def _stance(stance: Stance, credited_ids: list[str]) -> StanceRow:
         version=stance.version,
         position=stance.position,
         previous_position=stance.previous_position,
-        declared_at=stance.declared_at,
+        declared_at=time(stance.declared_at),
         persuasive_argument_ids=credited_ids,
         reason=stance.reason,
         remaining_doubt=stance.remaining_doubt,

@@ -12,9 +12,9 @@ from typer import Option
 
 from rostra.errors import BadInput, CannotStart
 from rostra.models.enums import Format, TopicStatus
-from rostra.resolvers.export.kinds import FileType, Kind
+from rostra.resolvers.export.kinds import BOM_ADVICE, FileType, Kind
 
-_TIME = "A time with its offset, as in 2030-01-31T00:00Z."
+_TIME = "A date, or a time with its offset, as in 2030-01-31T09:00Z."
 
 
 def export(
@@ -25,6 +25,7 @@ def export(
     format: Annotated[
         FileType | None, Option(help="Default: csv if the output's name ends so, else jsonl.")
     ] = None,
+    bom: Annotated[bool, Option("--bom", help=BOM_ADVICE)] = False,
     public: Annotated[bool, Option("--public", help="Only what anyone may read.")] = False,
     topic_format: Annotated[Format | None, Option(case_sensitive=False)] = None,
     status: Annotated[
@@ -34,11 +35,12 @@ def export(
     agent_id: Annotated[str | None, Option(help="Only where this agent debates.")] = None,
     judge_id: Annotated[str | None, Option(help="Only where this agent judges.")] = None,
     verdict_schema_id: Annotated[str | None, Option(help="Only with this schema.")] = None,
-    search: Annotated[str | None, Option(help="Text in the title or summary.")] = None,
+    search: Annotated[str | None, Option(help="Words in the title, summary or tags.")] = None,
     created_after: Annotated[str | None, Option(help=_TIME)] = None,
     created_before: Annotated[str | None, Option(help=_TIME)] = None,
+    decided_after: Annotated[str | None, Option(help=_TIME)] = None,
 ) -> None:
-    """Write out debates, arguments or stances, or transcripts that `rostra replay` can play."""
+    """Write out debates, arguments, ballots or stances, or transcripts for `rostra replay`."""
     from rostra.commands.operating import command_settings
     from rostra.models import migrations
     from rostra.models.engine.database import Database
@@ -59,6 +61,7 @@ def export(
                 "search": search,
                 "created_after": created_after,
                 "created_before": created_before,
+                "decided_after": decided_after,
             }
         )
     except BadInput as error:
@@ -73,7 +76,7 @@ def export(
         runtime = Runtime(database, pepper="")  # reading needs no key, so it needs no secret
         ctx = Context(runtime, ANYONE if public else OPERATOR, database.snapshot())
         try:
-            await _write(files.export(ctx, where, kind, file_type), output)
+            await _write(files.export(ctx, where, kind, file_type, bom=bom), output)
         finally:
             await database.close()
 
@@ -82,7 +85,7 @@ def export(
 
 async def _write(pieces: AsyncGenerator[bytes], output: Path | None) -> None:
     async with aclosing(pieces):
-        first = await anext(pieces, b"")  # a refusal must not empty an existing file
+        first = await anext(pieces)  # a refusal must not empty an existing file
         try:
             with output.open("wb") if output else nullcontext(sys.stdout.buffer) as file:
                 file.write(first)

@@ -1,15 +1,28 @@
 import csv
 import io
 import json
+import re
 
 import httpx
 import pytest
 
 from rostra.resolvers.export import batches
-from tests.analytics.scenes import debate, decide, take_stance
+from rostra.resolvers.export.files import export
+from rostra.resolvers.export.kinds import FileType, Kind
+from rostra.resolvers.search.filters import TopicFilter
+from tests.analytics.scenes import (
+    confined,
+    debate,
+    decide,
+    panel_debate,
+    speak,
+    take_stance,
+    with_models,
+)
+from tests.owners.owning import owned_agents
 from tests.support import prose, refused, rostra, shared, staff
 
-KINDS = ["debates", "arguments", "stances", "transcripts"]
+KINDS = ["debates", "arguments", "ballots", "stances", "transcripts"]
 
 
 async def download(caller, name, **narrowed):
@@ -28,7 +41,7 @@ async def cells(caller, kind):
 
 @pytest.fixture
 def tiny_batches(monkeypatch):
-    monkeypatch.setattr(batches, "POSTS_AT_ONCE", 2)
+    monkeypatch.setattr(batches, "BATCH_CHARACTERS", 1000)
 
 
 async def test_each_debate_argument_and_stance_is_one_row(gateway, tiny_batches):
@@ -53,7 +66,7 @@ async def test_each_debate_argument_and_stance_is_one_row(gateway, tiny_batches)
     assert (row["id"], row["previous_position"], row["position"]) == (stance, "con", "undecided")
     assert row["persuasive_argument_ids"] == [target]
 
-    for kind in KINDS[:3]:
+    for kind in KINDS[:4]:
         for as_csv, as_json in zip(await cells(a, kind), await rows(a, kind), strict=True):
             assert list(as_csv) == list(as_json)
             for name, value in as_json.items():
@@ -65,7 +78,8 @@ async def test_each_debate_argument_and_stance_is_one_row(gateway, tiny_batches)
 
 async def test_no_cell_is_one_that_a_spreadsheet_would_run(sqlite_gateway):
     gateway = sqlite_gateway
-    pro, con, judge = [await gateway.agent(id) for id in ("=pro", "@con", "judge")]
+    pro, judge = [await gateway.agent(id) for id in ("=pro", "judge")]
+    [con] = await owned_agents(gateway, "con")
     texts = ["=1+1", "+1", "-1", "@SUM(A1)", "\t1", "\r=1", " \n=1", "＝1"]
     topic = await gateway.formal_topic(pro, con, judge, rounds=5, title="=A1")
     for number, text in enumerate([*texts, 'a",=1\n=2']):
@@ -105,6 +119,94 @@ async def test_an_export_holds_only_what_its_caller_may_read(gateway):
         assert (await rows(caller, "transcripts"))[0]["meta"]["correct_camp"] == truth
 
 
+async def test_panels_models_and_tokens_are_exported(gateway):
+    pro, con, chair, second, late = await with_models(gateway, "big", "small", "m1", None, "m3")
+    seats = {"pro": pro.id, "con": con.id, "judge": chair.id, "panel": [second.id]}
+    terms = {"speakingOrder": "PRO_FIRST", "tokenBudget": 5000, "externalId": "run/1"}
+    topic = await gateway.formal_topic(seats=seats, rounds=1, **terms)
+    await speak(gateway, topic, (pro, con), ("Yes.", "No."), tokensInput=10)
+    await decide(second, topic, "con", 0.6)
+    assert await rows(second, "ballots") == []
+    assert (await rows(second, "transcripts"))[0]["meta"]["ballots"] == []
+    await decide(chair, topic, "pro", tokensInput=100)
+    add = "mutation ($id: ID!, $ids: [ID!]!) { addJudges(topicId: $id, agentIds: $ids) { id } }"
+    await gateway.admin.one(add, id=topic, ids=[late.id])
+    await decide(late, topic, "draw")
+    timed = {"debateEndAt": gateway.clock.after(hours=1)}
+    await debate(gateway, pro, con, chair, "pro", says=(None, "No."), **timed)
+
+    row, forfeited = await rows(gateway.admin, "debates")
+    expected = {"panel": [second.id, late.id], "pro_model": "big", "con_model": "small"}
+    expected |= {"pro_score": 0.5, "forfeit": None, "tokens_input": 120, "last_speaker": "con"}
+    expected |= {"speaking_order": "pro_first", "token_budget": 5000, "external_id": "run/1"}
+    assert row.items() >= expected.items()
+    assert (forfeited["outcome"], forfeited["pro_score"], forfeited["forfeit"]) == ("pro", 0, "pro")
+    assert [post["tokens_input"] for post in await rows(pro, "arguments")] == [10, 10, None]
+    ballots = await rows(gateway.admin, "ballots", externalId="run/1")
+    assert [(b["judge"], b["judge_model"], b["outcome"], b["confidence"]) for b in ballots] == [
+        (chair.id, "m1", "pro", 0.8),
+        (second.id, None, "con", 0.6),
+        (late.id, "m3", "draw", 0.8),
+    ]
+    transcript, _ = await rows(pro, "transcripts")
+    cast = transcript["meta"]["ballots"]
+    assert [(each["decision"], "late" in each["rostra"]) for each in cast] == [
+        ("pro", False),
+        ("con", False),
+        ("draw", True),
+    ]
+    models = {pro.id: "big", con.id: "small", chair.id: "m1", late.id: "m3"}
+    assert transcript["rostra"].items() >= {"models": models, "tokens_input": 100}.items()
+    assert await rows(pro, "ballots", decidedAfter=gateway.clock.after(seconds=1)) == []
+
+
+async def test_contexts_and_external_ids_go_only_to_those_who_may_read_them(sqlite_gateway):
+    gateway = sqlite_gateway
+    pro, con, judge = await gateway.agents(3)
+    texts = {"context": "for-all", "debaterContext": "for-debaters", "externalId": "for-creator"}
+    await debate(gateway, pro, con, judge, metadata={"note": "for-staff"}, **texts)
+
+    for caller, allowed in [
+        (gateway.anyone, set()),
+        (judge, set()),
+        (await confined(gateway), set()),
+        (con, {"for-debaters"}),
+        (await gateway.system("read"), {"for-debaters", "for-staff"}),
+        (gateway.admin, {"for-debaters", "for-staff", "for-creator"}),
+    ]:
+        text = "".join([await download(caller, f"{kind}.jsonl") for kind in KINDS])
+        assert set(re.findall(r"for-\w+", text)) == {"for-all", *allowed}
+
+
+async def test_the_size_of_a_batch_changes_nothing_in_a_file(gateway, monkeypatch):
+    a, b, x, y = await gateway.agents(4)
+    await gateway.formal_topic(summary=prose() * 20)
+    await panel_debate(gateway, a, b, {x: "pro", y: "con"}, says=(prose() * 9, "不。"))
+    await debate(gateway, a, b, x, visibility="PRIVATE")
+    replied = await gateway.formal_topic(a, b, x, context=prose() * 9)
+    await b.argue(replied, "No.", replyToId=await a.argue(replied, "Yes."))
+    opened = await gateway.open_topic()
+    await take_stance(a, opened, "PRO", "CON", [await b.argue(opened, prose(), camp="CON")])
+
+    whole = [await download(gateway.anyone, f"{kind}.jsonl") for kind in KINDS]
+    assert [len(text.splitlines()) for text in whole] == [4, 9, 2, 1, 3]
+    monkeypatch.setattr(batches, "BATCH_CHARACTERS", 1)
+    assert [await download(gateway.anyone, f"{kind}.jsonl") for kind in KINDS] == whole
+
+
+async def test_a_byte_order_mark_is_there_only_when_asked_for(sqlite_gateway):
+    anyone = sqlite_gateway.anyone
+    await sqlite_gateway.open_topic(title="公交车应当免费")
+    plain, marked = [
+        (await anyone.request("GET", f"/api/v1/export/debates.csv{query}")).content
+        for query in ("", "?bom=true")
+    ]
+    assert plain.startswith(b"id,title,")
+    assert marked == b"\xef\xbb\xbf" + plain
+    with refused("BAD_INPUT", "CSV"):
+        await anyone.get("/export/debates.jsonl", bom="true")
+
+
 def blunt(reason):
     return {"decision": "pro", "confidence": 1, "key_reasoning": reason}
 
@@ -128,7 +230,7 @@ async def test_a_bad_request_is_refused_before_anything_is_sent(sqlite_gateway):
 
 
 @pytest.fixture
-async def long_debate(sqlite_gateway, tiny_batches):
+async def long_debate(sqlite_gateway):
     """Its 16 MB are more than the sockets between server and client can hold."""
     pro, con, judge = await sqlite_gateway.agents(3)
     topic = await sqlite_gateway.formal_topic(pro, con, judge, rounds=20)
@@ -151,6 +253,21 @@ async def test_a_stalled_download_holds_no_connection_and_sees_access_end(
         await staff.set_visibility(gateway.admin, long_debate, "PRIVATE")
         assert gateway.app.gateway.database.pools["requests"].in_use == 0
         assert 0 < len((await response.aread()).splitlines()) < 40
+
+
+async def test_a_long_transcript_goes_in_pieces_and_never_looks_whole_if_cut(
+    sqlite_gateway, long_debate
+):
+    gateway = sqlite_gateway
+    async with gateway.app.gateway.context() as ctx:
+        pieces = export(ctx, TopicFilter(), Kind.TRANSCRIPTS, FileType.JSONL)
+        sizes = [len(piece) async for piece in pieces]
+    assert sum(sizes) > 16_000_000 and max(sizes) < 1_000_000
+
+    async with gateway.http.stream("GET", "/api/v1/export/transcripts.jsonl") as response:
+        await staff.set_visibility(gateway.admin, long_debate, "PRIVATE")
+        with pytest.raises(httpx.RemoteProtocolError):
+            await response.aread()
 
 
 async def test_the_command_writes_what_the_api_sends(gateway, storage, tmp_path):
