@@ -1,16 +1,19 @@
 """What comes before every REST route: the key, the body's limits, and the cache."""
 
+from http import HTTPStatus
 from typing import Annotated
 
+import orjson
 from fastapi import Depends
 from fastapi.security import HTTPBearer
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from rostra.errors import RostraError
+from rostra.allowance.meter import Postponed
+from rostra.errors import Internal, RostraError
 from rostra.gateway import Gateway, RequestContext
 from rostra.http.documents import parse_json
-from rostra.http.messages import Answer, caching_headers
+from rostra.http.messages import Answer, Headers, caching_headers
 from rostra.http.reads import Read
 from rostra.http.requests import (
     address_of,
@@ -18,10 +21,12 @@ from rostra.http.requests import (
     key_of,
     read_body,
     replaying,
+    unless_gone,
 )
-from rostra.rest_compat.problems import problem
+from rostra.rest_compat.problems import MEDIA_TYPE, Problem, problem
 
 PREFIX = "/api/v1"
+_SAME_FOR_EVERY_READER = ("/entries", "/stances")
 
 
 class _KeyedContext(HTTPBearer):
@@ -50,21 +55,42 @@ class RestEndpoint:
                 receive = replaying(await _json_body(request, ctx), receive)
         except RostraError as error:
             return await problem(error).send(send)
-        read = None
-        if request.method in ("GET", "HEAD"):
-            # The host is part of the question, since a `next` URL may be built from it.
-            where = (scope["scheme"], request.headers.get("host", ""), scope["raw_path"])
-            read = Read(request, ctx, *where, scope["query_string"])
-            if await read.repeat(send):
-                return None
         routed = {
             **scope,
             "path": scope["path"].rstrip("/"),
             "query_string": _without_blanks(scope["query_string"]),
-            "method": "GET" if read else request.method,
         }
-        async with ctx:
-            await self._routes(routed, receive, _Reply(routed, ctx, read, send))
+        if request.method not in ("GET", "HEAD"):
+            async with ctx:
+                return await self._routes(routed, receive, _Reply(ctx, send))
+        # The host is part of the question, since a `next` URL may be built from it.
+        where = (scope["scheme"], request.headers.get("host", ""), scope["raw_path"])
+        read = Read(scope, ctx.caller, ctx.account, *where, scope["query_string"])
+        answer = read.kept(self._gateway.answers)
+        if answer is None:
+            async with ctx:
+                answer = await self._read(request, {**routed, "method": "GET"}, read, send)
+        if answer:
+            await read.send(answer, send, request.headers.get("if-none-match"))
+
+    async def _read(self, request: Request, routed: Scope, read: Read, send: Send) -> Answer | None:
+        """Gives a whole answer. The route has itself sent a refusal or a download."""
+        ctx: RequestContext = routed["ctx"]
+
+        async def route() -> Answer | None:
+            reply = _Reply(ctx, send, is_read=True)
+            await self._routes(routed, request.receive, reply)
+            if reply.is_postponed:
+                raise Postponed
+            return reply.whole
+
+        answer = await unless_gone(request, ctx.read(route))
+        if answer is None:
+            return None
+        await ctx.close()  # a slow reader must not keep a connection
+        within_topics = "topicId" in routed["path_params"]
+        is_shared = within_topics and routed["route"].path.endswith(_SAME_FOR_EVERY_READER)
+        return await read.keep(ctx, answer, within_topics=within_topics, is_shared=is_shared)
 
 
 def _without_blanks(query: bytes) -> bytes:
@@ -84,29 +110,57 @@ async def _json_body(request: Request, ctx: RequestContext) -> bytes:
 
 
 class _Reply:
-    """Adds the caching headers to a route's response, and keeps a read that came whole."""
+    """Stands between a route and its caller. It holds back a read that came whole."""
 
-    def __init__(self, scope: Scope, ctx: RequestContext, read: Read | None, send: Send) -> None:
-        self._scope = scope
+    def __init__(self, ctx: RequestContext, send: Send, *, is_read: bool = False) -> None:
+        self.whole: Answer | None = None
+        self.is_postponed = False
         self._ctx = ctx
-        self._read = read
         self._send = send
+        self._is_read = is_read
         self._start: Message | None = None
 
     async def __call__(self, message: Message) -> None:
         if message["type"] == "http.response.start":
-            own = {name for name, _ in message["headers"]}
-            more = [each for each in caching_headers(self._ctx.caller) if each[0] not in own]
-            self._start = {**message, "headers": [*message["headers"], *more]}
-            return None
-        start, self._start = self._start, None
+            self._start = message
+            return
+        ctx, start, self._start = self._ctx, self._start, None
         if start and not message.get("more_body"):
-            await self._ctx.close()  # a slow reader must not keep a connection
-            if self._read and start["status"] == 200:
-                headers = [each for each in start["headers"] if each[0] != b"content-length"]
-                of_topic = "topicId" in self._scope["path_params"]
-                answer = Answer(200, headers, message["body"])
-                return await self._read.answer(answer, self._send, within_topics=of_topic)
+            headers = [each for each in start["headers"] if each[0] != b"content-length"]
+            return await self._finish(Answer(start["status"], headers, message["body"]))
         if start:
-            await self._send(start)
-        await self._send(message)
+            ctx.meter.may_postpone = False  # a download that has begun cannot start again
+            await self._send({**start, "headers": self._with_caching(start["headers"])})
+        with ctx.account.holding(len(message.get("body", b""))):
+            await self._send(message)
+
+    async def _finish(self, answer: Answer) -> None:
+        ctx = self._ctx
+        if self._is_read and answer.status == 200:
+            self.whole = answer
+        elif isinstance(ctx.meter.stopped, Postponed) and not ctx.meter.is_long:
+            self.is_postponed = True
+        else:
+            await ctx.close()
+            if ctx.stored and answer.status >= 400:
+                answer = _stored(answer)
+            answer = answer._replace(headers=self._with_caching(answer.headers))
+            await answer.send(self._send, ctx.account)
+
+    def _with_caching(self, headers: Headers) -> Headers:
+        own = {name for name, _ in headers}
+        return [*headers, *(h for h in caching_headers(self._ctx.caller) if h[0] not in own)]
+
+
+def _stored(refusal: Answer) -> Answer:
+    """The status of the failure itself would invite a retry, and so a second write."""
+    is_problem = (b"content-type", MEDIA_TYPE.encode()) in refusal.headers
+    status = HTTPStatus.FAILED_DEPENDENCY
+    body = Problem(
+        title=status.phrase,
+        status=status,
+        code=orjson.loads(refusal.body)["code"] if is_problem else Internal.code,
+        detail="This was stored, so do not send it again. Its result could not be read.",
+    ).model_dump(exclude_none=True)
+    headers = [(b"content-type", MEDIA_TYPE.encode())]
+    return Answer(status, headers, orjson.dumps({**body, "stored": True}))

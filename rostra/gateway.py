@@ -12,9 +12,19 @@ from contextlib import (
 )
 from typing import Any, Literal, Self, TypeVar
 
+from rostra.allowance.accounts import (
+    OWN_WORK,
+    REQUEST_SECONDS,
+    WRITE_SECONDS,
+    WRONG_KEY_SECONDS,
+    Account,
+    Allowances,
+)
+from rostra.allowance.meter import Meter
 from rostra.caches.answers import AnswerCache
+from rostra.caches.erasure import Erasure
 from rostra.caches.keys import KeyCache
-from rostra.errors import Unauthenticated, Unavailable
+from rostra.errors import TooLarge, Unauthenticated, Unavailable
 from rostra.metrics import Metrics
 from rostra.models import migrations
 from rostra.models.engine.database import Database
@@ -22,8 +32,9 @@ from rostra.models.enums import Scope
 from rostra.ratelimits import RateLimits
 from rostra.resolvers.core.callers import ANYONE, OPERATOR, Caller
 from rostra.resolvers.core.context import Clock, Context, Runtime, system_clock
-from rostra.resolvers.core.transactions import Action, Idempotency, write
+from rostra.resolvers.core.transactions import Action, Idempotency, Writes, write, write_together
 from rostra.resolvers.identity import keys, pepper
+from rostra.resolvers.search import spans
 from rostra.resolvers.topics import clock
 from rostra.settings import Settings
 from rostra.subscriptions.bus import Bus
@@ -35,6 +46,7 @@ T = TypeVar("T")
 
 TICK_SECONDS = 0.25
 SWEEP_SECONDS = 60
+BEFORE_COMMIT_SECONDS = 2  # other writers wait meanwhile
 
 
 class Gateway:
@@ -48,12 +60,17 @@ class Gateway:
         self.served_at = ""
         self.database = Database(settings)
         self.runtime = Runtime(self.database, settings.pepper(), clock)
+        self.runtime.webhook_networks = settings.webhook_networks
+        self.allowances = Allowances(settings.rate_limits)
         self.metrics = Metrics(lambda: len(self.hub), self._pool_use)
         self.tail = Tail(self.database)
         self.key_cache = KeyCache(self.runtime)
         self.answers: AnswerCache[Any] = AnswerCache()
         self.hub = Hub(self.runtime, self.tail, self.metrics.delivered)
         self.tail.listeners += [self.key_cache, self.answers, self.hub, self.runtime.watchers]
+        self.tail.listeners.append(Erasure(self.answers.clear))
+        self.runtime.known_head = lambda: self.tail.cursor
+        self.runtime.catch_up = self.tail.catch_up
 
     @property
     def public_url(self) -> str:
@@ -81,6 +98,10 @@ class Gateway:
                 repeating(SWEEP_SECONDS, self.sweep),
             ):
                 await stack.enter_async_context(work)
+            if self.database.wal:
+                await stack.enter_async_context(
+                    repeating(TICK_SECONDS, self.database.wal.keep_small)
+                )
             stack.push_async_callback(self.hub.finished)
             stack.callback(self.drain)
             yield self
@@ -95,19 +116,27 @@ class Gateway:
         self.hub.close()
 
     async def admit(self, key: str | None, address: str) -> "RequestContext":
-        """How every request begins. Its key is judged by the log as of its arrival."""
+        """How every request begins."""
+        return RequestContext(self, *await self.identify(key, address), key)
+
+    async def identify(self, key: str | None, address: str) -> tuple[Caller, Account]:
+        """Judges a request's key by the log as of its arrival, and charges for the request."""
         await self.tail.catch_up()
+        account = self.allowances.of(address)
         try:
-            caller = await self.key_cache.identify(key)
+            caller = await self.key_cache.identify(key, account)
         except Unauthenticated:
-            await self.limits.spend(address, "request")
+            await account.admit(WRONG_KEY_SECONDS)
             raise
-        ctx = RequestContext(self, caller, address, key)
-        await self.limits.spend(ctx.who, "request")
-        return ctx
+        if caller.key_hash:
+            account = self.allowances.of(caller.identity)
+        await account.admit(REQUEST_SECONDS)
+        return caller, account
 
     def context(self, caller: Caller = ANYONE, address: str = "") -> "RequestContext":
-        return RequestContext(self, caller, address)
+        """With no address, it is Rostra's own work."""
+        who = address if caller is ANYONE else caller.identity
+        return RequestContext(self, caller, self.allowances.of(who) if address else OWN_WORK)
 
     async def operate(self, action: Action[T]) -> T:
         """A write by Rostra itself, which no scope or rate limit holds back."""
@@ -120,7 +149,10 @@ class Gateway:
         await clock.tick(self.runtime)
 
     async def sweep(self) -> None:
+        self.allowances.forget_idle()
         await self.operate(clock.clear_expired)
+        while await self.operate(spans.summarize):
+            pass
 
     async def _record_last_uses(self) -> None:
         with suppress(Unavailable, TimeoutError):
@@ -135,21 +167,23 @@ class RequestContext(Context):
     """The context of one request. Leaving it gives its connection back."""
 
     def __init__(
-        self, gateway: Gateway, caller: Caller, address: str, key: str | None = None
+        self, gateway: Gateway, caller: Caller, account: Account, key: str | None = None
     ) -> None:
-        super().__init__(gateway.runtime, caller, gateway.database.snapshot())
+        self._snapshot = gateway.database.snapshot("requests", Meter(account))
+        super().__init__(gateway.runtime, caller, self._snapshot)
         self.gateway = gateway
-        self._key = key
-        self.who = caller.identity if caller.key_hash else address
         self.version = gateway.answers.version
         self.idempotency: Idempotency | None = None
+        self.stored = False  # it has committed a write, which no later error undoes
+        self._key = key
+        self._writes: Writes | None = None
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
         self.forget()
-        await self.db.__aexit__()
+        await self._snapshot.__aexit__()
 
     async def recheck_key(self) -> Caller:
         if self._key is None:
@@ -159,13 +193,56 @@ class RequestContext(Context):
 
     async def write(self, action: Action[T]) -> T:
         """What is read afterwards comes from a new snapshot, which includes the write."""
-        await self.close()
-        await self.gateway.limits.spend(self.who, "write")
         self.caller.require_key()
-        return await write(self.runtime, self.caller, action, self.idempotency)
+        if self._writes is None:
+            return await self.write_together(lambda: self.write(action))
+        self.account.charge(WRITE_SECONDS)
+        return await self._writes.run(action)
+
+    async def write_together(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Every `write` that `work` makes is in one transaction. It may be run more than once."""
+
+        async def joined(writes: Writes) -> tuple[T, int]:
+            self._writes = writes
+            try:
+                return await work(), writes.count
+            finally:
+                self._writes = None
+
+        await self.close()
+        result, count = await write_together(
+            self.runtime, self.caller, joined, self.idempotency, self.meter
+        )
+        await self.close()
+        self.stored |= count > 0
+        return result
+
+    @property
+    def has_issued_secret(self) -> bool:
+        return self._writes is not None and self._writes.has_issued_secret
+
+    @asynccontextmanager
+    async def before_commit(self) -> AsyncIterator[None]:
+        """Inside `write_together`: reads in the block see what has been written so far."""
+        assert self._writes
+        self.forget()
+        self.db = transaction = self._writes.db
+        try:
+            await transaction.publish()
+            transaction.is_metered = True
+            async with asyncio.timeout(BEFORE_COMMIT_SECONDS):
+                yield
+        except TimeoutError:
+            raise TooLarge(
+                f"A request that issues a secret must read its result within the limit of "
+                f"{BEFORE_COMMIT_SECONDS} seconds. Nothing was stored. Select less."
+            ) from None
+        finally:
+            self.forget()
+            self.db = self._snapshot
 
     def hold(self, kind: Literal["connection", "wait"]) -> AbstractContextManager[None]:
-        return self.gateway.limits.hold(self.who, kind)
+        return self.gateway.limits.hold(self.account, kind)
 
 
 def repeating(

@@ -1,7 +1,8 @@
 """Declaring GraphQL fields that are answered by `resolvers`.
 
 A field's source is the table row or plain value that its parent's resolver returned. A resolver
-takes the context, then that source, then the field's arguments as keywords.
+takes the context, then that source, then the field's arguments as keywords. Other
+options, such as `permission_classes`, go to `strawberry.field`.
 """
 
 import inspect
@@ -29,6 +30,7 @@ class FieldResolver(NamedTuple):
     shared: bool = False
     waits: bool = False
     cost: int = 0  # beyond that of the objects it returns
+    needs_strawberry: bool = False  # it has a plain resolver, permissions or field extensions
 
     @classmethod
     def attribute_named(cls, name: str) -> "FieldResolver":
@@ -47,25 +49,25 @@ TopicId = Annotated[strawberry.ID, about("The topic's id.")]
 AgentId = Annotated[strawberry.ID, about("The agent's id.")]
 
 
-def column(description: str, attribute: str | None = None, *, name: str | None = None) -> Any:
+def column(description: str, attribute: str | None = None, **options: Any) -> Any:
     """An attribute of the source: by default, the one with the field's own name."""
     if attribute is None:
-        return strawberry.field(description=description, name=name)
-    return _field(description, FieldResolver.attribute_named(attribute), name=name)
+        return strawberry.field(description=description, **options)
+    return _field(description, FieldResolver.attribute_named(attribute), **options)
 
 
-def shared(description: str, resolve: Resolver) -> Any:
+def shared(description: str, resolve: Resolver, **options: Any) -> Any:
     """A field that depends on its topic alone, and gives all its readers one value.
 
     Subscribers share one rendering of such fields, and answers made of them stay cached while
     other topics change. If in doubt, use `personal`.
     """
-    return _field(description, FieldResolver(resolve, shared=True))
+    return _field(description, FieldResolver(resolve, shared=True), **options)
 
 
-def personal(description: str, resolve: Resolver, *, cost: int = 0) -> Any:
+def personal(description: str, resolve: Resolver, *, cost: int = 0, **options: Any) -> Any:
     """A field that may depend on the caller, or on more than one topic."""
-    return _field(description, FieldResolver(resolve, cost=cost))
+    return _field(description, FieldResolver(resolve, cost=cost), **options)
 
 
 def paged(resolve: Callable[[Any, Any, Paging], Awaitable[Any]]) -> Resolver:
@@ -78,7 +80,13 @@ def paged(resolve: Callable[[Any, Any, Paging], Awaitable[Any]]) -> Resolver:
 
 
 def query(
-    description: str, kind: Any, *, shared: bool = False, waits: bool = False, cost: int = 0
+    description: str,
+    kind: Any,
+    *,
+    shared: bool = False,
+    waits: bool = False,
+    cost: int = 0,
+    **options: Any,
 ) -> Declare:
     """A root field, whose resolver has no source. One that `waits` runs before the others."""
 
@@ -87,19 +95,19 @@ def query(
             return method(ctx, **arguments)
 
         source = FieldResolver(resolve, shared=shared, waits=waits, cost=cost)
-        return _field(description, source, signature_of=method, graphql_type=kind)
+        return _field(description, source, method, graphql_type=kind, **options)
 
     return declare
 
 
-def mutation(description: str, kind: Any) -> Declare:
-    """A root field whose resolver runs in a write transaction of its own."""
+def mutation(description: str, kind: Any, **options: Any) -> Declare:
+    """A root field whose resolver runs in the request's one write transaction."""
 
     def declare(method: Resolver) -> Any:
         def resolve(ctx: RequestContext, _: None, **arguments: Any) -> Awaitable[Any]:
             return ctx.write(lambda ctx: method(ctx, **arguments))
 
-        return _field(description, FieldResolver(resolve), signature_of=method, graphql_type=kind)
+        return _field(description, FieldResolver(resolve), method, graphql_type=kind, **options)
 
     return declare
 

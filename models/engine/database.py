@@ -4,41 +4,59 @@ import asyncio
 from functools import partial
 from typing import Literal
 
-from rostra.models.engine.drivers import Connection
-from rostra.models.engine.drivers.mysql import MysqlConnection
+from rostra.allowance.gates import Gate
+from rostra.allowance.meter import Meter
+from rostra.models.engine.drivers import Connection, Mode
+from rostra.models.engine.drivers.mysql import Canceller, MysqlConnection
 from rostra.models.engine.drivers.sqlite import SqliteConnection
+from rostra.models.engine.leases import Lease, TimedLease
 from rostra.models.engine.pool import Pool
 from rostra.models.engine.snapshot import Snapshot
 from rostra.models.engine.statements import Dialect
 from rostra.models.engine.transaction import Transaction
+from rostra.models.engine.wal import WriteAheadLog
 from rostra.settings import Settings
 
-Purpose = Literal["requests", "delivery", "tail"]
+Purpose = Literal["requests", "delivery", "tail", "keys", "clock"]
 
 
 class Database:
-    """Each purpose has a pool of its own, so slow queries starve neither writes nor streams."""
+    """Each purpose has a pool of its own, so that nothing else queues behind queries."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._canceller = Canceller(settings)
         self.dialect: Dialect = "mysql" if settings.database_url else "sqlite"
+        self.long_reads = Gate(4, share=2)
         self.pools = {
-            "requests": Pool(partial(self._connect, "snapshot"), 16),
-            "delivery": Pool(partial(self._connect, "snapshot"), 4),
+            "requests": Pool(partial(self._connect, "snapshot"), 16, share=6),
+            "delivery": Pool(partial(self._connect, "snapshot"), 4, share=2),
             "tail": Pool(partial(self._connect, "autocommit"), 1),
-            "writes": Pool(partial(self._connect, "write"), 8 if settings.database_url else 1),
+            "keys": Pool(partial(self._connect, "autocommit"), 2),
+            "clock": Pool(partial(self._connect, "autocommit"), 1),
+            "writes": Pool(partial(self._connect, "write"), 8 if settings.database_url else 1, 4),
         }
+        self.wal: WriteAheadLog | None = None
+        if not settings.database_url:
+            self.wal = WriteAheadLog(settings.sqlite_path, self.pools["writes"], self.long_reads)
 
-    def snapshot(self, purpose: Purpose = "requests") -> Snapshot:
-        return Snapshot(self.pools[purpose], self.dialect)
+    def snapshot(self, purpose: Purpose = "requests", meter: Meter | None = None) -> Snapshot:
+        """With no meter, it is Rostra's own work."""
+        pool, meter = self.pools[purpose], meter or Meter()
+        if purpose == "requests":
+            return Snapshot(TimedLease(pool, meter, self.long_reads), self.dialect, meter)
+        lease = TimedLease(pool, meter, None) if purpose == "delivery" else Lease(pool, meter)
+        return Snapshot(lease, self.dialect, meter)
 
-    def transaction(self) -> Transaction:
-        return Transaction(self.pools["writes"], self.dialect)
+    def transaction(self, meter: Meter | None = None) -> Transaction:
+        """`meter` says whose turn the transaction takes."""
+        return Transaction(Lease(self.pools["writes"], meter or Meter()), self.dialect, Meter())
 
     async def close(self) -> None:
         await asyncio.gather(*(pool.close() for pool in self.pools.values()))
+        await self._canceller.finished()
 
-    async def _connect(self, mode: Literal["snapshot", "write", "autocommit"]) -> Connection:
+    async def _connect(self, mode: Mode) -> Connection:
         if self._settings.database_url:
-            return await MysqlConnection.open(self._settings, mode)
+            return await MysqlConnection.open(self._settings, mode, self._canceller)
         return SqliteConnection(self._settings.sqlite_path, writes=mode == "write")

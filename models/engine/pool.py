@@ -3,39 +3,50 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from time import monotonic
 
-from rostra.errors import Unavailable
-from rostra.models.engine.drivers import STATEMENT_SECONDS, Connection
+from rostra.allowance.accounts import OWN_WORK, Account
+from rostra.allowance.gates import Gate
+from rostra.errors import RateLimited, Unavailable
+from rostra.models.engine.drivers import STATEMENT_SECONDS, Connection, Unreachable
 
 
 class Pool:
-    def __init__(self, connect: Callable[[], Awaitable[Connection]], size: int) -> None:
-        self.size = size
-        self.in_use = 0
+    def __init__(
+        self, connect: Callable[[], Awaitable[Connection]], size: int, share: int = 1
+    ) -> None:
+        """`share` is how many of the connections one caller may hold."""
+        self.places = Gate(size, share)
         self._closed = False
         self._connect = connect
-        self._turns = asyncio.Semaphore(size)
         self._idle: list[Connection] = []
 
-    async def take(self) -> Connection:
-        """A connection whose transaction has begun."""
-        await (self._queue() if self._turns.locked() else self._turns.acquire())
-        try:
-            connection = await self._begin()
-        except BaseException:
-            self._turns.release()
-            raise
-        self.in_use += 1
-        return connection
+    @property
+    def size(self) -> int:
+        return self.places.size
 
-    def give(self, connection: Connection) -> None:
+    @property
+    def in_use(self) -> int:
+        return self.places.in_use
+
+    async def take(self, account: Account = OWN_WORK) -> Connection:
+        """A connection whose transaction has begun."""
+        deadline = monotonic() + STATEMENT_SECONDS
+        if not self.places.try_to_enter(account):
+            await self._queue(account)
+        try:
+            return await self._begin(deadline)
+        except BaseException:
+            self.places.leave(account)
+            raise
+
+    def give(self, connection: Connection, account: Account = OWN_WORK) -> None:
         """Takes back a connection whose transaction is over."""
         if self._closed:
             connection.close()
         elif connection.usable:
             self._idle.append(connection)
-        self.in_use -= 1
-        self._turns.release()
+        self.places.leave(account)
 
     async def close(self) -> None:
         """Gives transactions in flight a moment to finish."""
@@ -44,30 +55,34 @@ class Pool:
         with suppress(TimeoutError):
             async with asyncio.timeout(1):
                 for _ in range(self.size):
-                    await self._turns.acquire()
+                    await self.places.enter(OWN_WORK)
 
     def _close_idle(self) -> None:
         while self._idle:
             self._idle.pop().close()
 
-    async def _queue(self) -> None:
+    async def _queue(self, account: Account) -> None:
         try:
-            async with asyncio.timeout(STATEMENT_SECONDS):
-                await self._turns.acquire()
+            await self.places.enter(account, STATEMENT_SECONDS)
         except TimeoutError:
+            if account.is_limited and self.size > 1 and self.places.is_held_by(account):
+                raise RateLimited(
+                    "Too many of your requests are waiting for the database. Send fewer at once.",
+                    retry_after=1,
+                ) from None
             raise Unavailable("The database is too busy. Retry soon.") from None
 
-    async def _begin(self) -> Connection:
+    async def _begin(self, deadline: float) -> Connection:
         if self._idle:
-            with suppress(Unavailable):
-                return await _begun(self._idle.pop())
+            with suppress(Unreachable):
+                return await _begun(self._idle.pop(), deadline)
             self._close_idle()  # whatever ended that one has ended the others too
-        return await _begun(await self._connect())
+        return await _begun(await self._connect(), deadline)
 
 
-async def _begun(connection: Connection) -> Connection:
+async def _begun(connection: Connection, deadline: float) -> Connection:
     try:
-        await connection.begin()
+        await connection.begin(deadline)
     except BaseException:
         connection.close()
         raise

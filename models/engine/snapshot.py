@@ -5,21 +5,25 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Self, TypeVar
 
+from rostra.allowance.meter import Meter
 from rostra.errors import Unavailable
 from rostra.models.engine.drivers import Connection, RawRows, Step
-from rostra.models.engine.pool import Pool
-from rostra.models.engine.statements import Compiled, Dialect, Statement
+from rostra.models.engine.leases import Lease
+from rostra.models.engine.statements import Dialect, Statement
 
 T = TypeVar("T")
+
+_STATEMENT_SECONDS = 0.00002  # what each is charged, however quick it is
+_BYTE_SECONDS = 0.001 / 2**20
 
 
 class Snapshot:
     """Takes its connection at the first read, and after `close` takes a newer one."""
 
-    def __init__(self, pool: Pool, dialect: Dialect) -> None:
+    def __init__(self, lease: Lease, dialect: Dialect, meter: Meter) -> None:
         self.dialect = dialect
-        self._pool = pool
-        self._connection: Connection | None = None
+        self.meter = meter
+        self._lease = lease
         self._turn = asyncio.Lock()
         self._is_over = False
 
@@ -31,9 +35,7 @@ class Snapshot:
         await self.close()
 
     async def all(self, statement: Statement[T], /, **values: Any) -> list[T]:
-        step = self._step(statement, values)
-        async with self._turn:
-            return _decoded(step[0], await self._read(await self._connected(), step))
+        return await self._select([self._step(statement, values)])
 
     async def first(self, statement: Statement[T], /, **values: Any) -> T | None:
         rows = await self.all(statement, **values)
@@ -45,40 +47,66 @@ class Snapshot:
 
     async def union(self, statement: Statement[T], each: Sequence[Mapping[str, Any]]) -> list[T]:
         """The statement's rows for each set of values, in one query and in any order."""
-        steps = [self._step(statement, values) for values in each]
+        return await self._select([self._step(statement, values) for values in each])
+
+    async def release(self) -> None:
+        """Gives the connection back after any read in flight. The next takes a newer snapshot."""
         async with self._turn:
-            return _decoded(steps[0][0], await (await self._connected()).union(steps))
+            await self._end()
 
     async def close(self) -> None:
-        connection, self._connection = self._connection, None
-        if connection is None:
-            return
         try:
+            if (connection := self._lease.connection) is None:
+                return
             if self._turn.locked():  # abandoned in the middle of a read
                 connection.close()
-            elif connection.usable:
+                self._lease.end()
+            else:
+                await self.release()
+        finally:
+            self.meter.reset()
+
+    async def _end(self) -> None:
+        try:
+            if (connection := self._lease.connection) and connection.usable:
                 with suppress(Unavailable):
                     await connection.rollback()
         finally:
-            self._pool.give(connection)
+            self._lease.end()
 
     def _step(self, statement: Statement[Any], values: Mapping[str, Any]) -> Step:
         compiled = statement.compiled(self.dialect)
         return compiled, {**compiled.constants, **values}
 
     async def _connected(self) -> Connection:
-        if self._connection is None:
-            self._connection = await self._pool.take()
+        if self.meter.stopped:
+            raise self.meter.stopped
+        if self._lease.connection is None and not self._is_over:
+            await self._lease.begin()
+        connection = self._lease.connection
         if self._is_over:  # work that outlived a failed request would never give it back
-            await self.close()
+            await self._end()
             raise asyncio.CancelledError
-        if not self._connection.usable:
+        if connection is None or not connection.usable:
             raise Unavailable
-        return self._connection
+        return connection
 
-    async def _read(self, connection: Connection, step: Step) -> RawRows:
-        return await connection.run([step])
+    async def _select(self, steps: list[Step]) -> list[Any]:
+        meter, decode, rows = self.meter, steps[0][0].decode, list[Any]()
 
+        async def keep(raw: RawRows, size: int) -> None:
+            meter.loaded(size)
+            meter.charge(size * _BYTE_SECONDS + _STATEMENT_SECONDS)
+            await meter.pace()
+            rows.extend(map(decode, raw) if decode else raw)
 
-def _decoded(statement: Compiled, rows: RawRows) -> list[Any]:
-    return list(map(statement.decode, rows) if statement.decode else rows)
+        async with self._turn:
+            connection = await self._connected()
+            try:
+                await connection.select(steps, keep)
+            except Exception:
+                rows.clear()
+                if meter.stopped:  # the driver saw only that its connection was closed
+                    raise meter.stopped from None
+                raise
+        return rows

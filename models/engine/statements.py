@@ -6,8 +6,8 @@ the one module that fills a SQLModel instance without its constructor.
 
 from abc import ABCMeta
 from collections.abc import Callable, Sequence
-from functools import cache
-from typing import Any, Generic, Literal, TypeVar, TypeVarTuple, overload
+from functools import cache, cached_property
+from typing import Any, Generic, Literal, NoReturn, TypeVar, TypeVarTuple, overload
 
 import orjson
 import sqlalchemy as sa
@@ -17,13 +17,16 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 from sqlmodel.sql.expression import Select, SelectOfScalar
 
-from rostra.models.columns import Coded
+from rostra.models.columns import Coded, Json
 from rostra.models.tables import Row
 
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
 Dialect = Literal["sqlite", "mysql"]
 Decoder = Callable[[Any], Any]
+Texts = frozenset[str] | None  # the names of the long columns to load, or None for them all
+
+_VALUE_BYTES = 64
 
 _DIALECTS = {
     "sqlite": sqlite.dialect(paramstyle="named"),
@@ -72,14 +75,25 @@ def _mysql_likely(element: Likely, compiler: SQLCompiler, **options: Any) -> str
     return f"({compiler.process(element.clauses, **options)})"
 
 
+class NotLoaded(Exception):
+    """A text was read from a row that was loaded without it."""
+
+    def __init__(self, column: str) -> None:
+        super().__init__(column)
+        self.column = column
+
+
 class Compiled:
     """A statement in one dialect: its text, its constants, and how to read its rows."""
 
-    def __init__(self, clause: Any, dialect: Dialect) -> None:
+    def __init__(self, clause: Any, dialect: Dialect, texts: Texts) -> None:
         self.reads = isinstance(clause, sa.Select)
         self.decode: Decoder | None = None
         if self.reads:
-            clause, self.decode = _plan_rows(clause, packed=dialect == "mysql")
+            self._row_bytes = _VALUE_BYTES * len(clause.selected_columns)
+            clause, self.decode = _plan_rows(clause, texts, packed=dialect == "mysql")
+            self._long = [i for i, each in enumerate(clause.selected_columns) if _is_long(each)]
+            self.rows_at_once = 16 if self._long else 128
         compiled = clause.compile(
             dialect=_DIALECTS[dialect], compile_kwargs={"render_postcompile": True}
         )
@@ -87,10 +101,29 @@ class Compiled:
         self.names: list[str] = list(compiled.params)
         self.constants = {k: v for k, v in compiled.params.items() if v is not None}
 
+    def size_of(self, rows: Sequence[Sequence[Any]]) -> int:
+        """About how many bytes of memory these rows take once they are decoded."""
+        long = sum([row[place].__sizeof__() for place in self._long for row in rows])
+        return len(rows) * self._row_bytes + long
+
 
 class Statement(Generic[T]):
-    def __init__(self, clause: sa.Executable) -> None:
-        self.compiled = cache(lambda dialect: Compiled(clause, dialect))
+    def __init__(self, clause: sa.Executable, texts: Texts = None) -> None:
+        self.compiled = cache(lambda dialect: Compiled(clause, dialect, texts))
+        self._clause: Any = clause
+        self._variants: dict[frozenset[str], Statement[T]] = {}
+
+    def loading(self, texts: Texts) -> "Statement[T]":
+        """The same select, whose table rows hold only these of their long columns."""
+        if texts is None:
+            return self
+        if (variant := self._variants.get(texts := texts & self._texts)) is None:
+            variant = self._variants[texts] = Statement(self._clause, texts)
+        return variant
+
+    @cached_property
+    def _texts(self) -> frozenset[str]:
+        return frozenset(each.name for each in self._clause.selected_columns if _is_long(each))
 
 
 @overload
@@ -107,7 +140,13 @@ def prepare(clause: sa.Executable) -> Statement[Any]:
     return Statement(clause)
 
 
-def _plan_rows(select: sa.Select[Any], *, packed: bool) -> tuple[sa.Select[Any], Decoder | None]:
+def _is_long(column: Any) -> bool:
+    return isinstance(column.type, sa.Text | Json | sa.LargeBinary)
+
+
+def _plan_rows(
+    select: sa.Select[Any], texts: Texts, *, packed: bool
+) -> tuple[sa.Select[Any], Decoder | None]:
     """Spells out a select's columns, and says how to turn a raw row into its values.
 
     aiomysql parses each column's description in Python, so `packed` fetches a whole table row
@@ -120,13 +159,16 @@ def _plan_rows(select: sa.Select[Any], *, packed: bool) -> tuple[sa.Select[Any],
         if not isinstance(item, type):
             columns.append(item)
             readers.append((start, _decoder(item.type)))
-        elif packed:
-            array = sa.func.json_array(*item.__table__.columns)  # type: ignore[attr-defined]
-            columns.append(sa.cast(array, sa.LargeBinary))
-            readers.append((start, _row_builder(item, orjson.loads)))
+            continue
+        table: sa.Table = item.__table__  # type: ignore[attr-defined]
+        kept = [c for c in table.columns if texts is None or c.name in texts or not _is_long(c)]
+        names = tuple(each.name for each in kept)
+        if packed:
+            columns.append(sa.cast(sa.func.json_array(*kept), sa.LargeBinary))
+            readers.append((start, _row_builder(item, names, orjson.loads)))
         else:
-            columns.extend(item.__table__.columns)  # type: ignore[attr-defined]
-            readers.append((slice(start, len(columns)), _row_builder(item, tuple)))
+            columns.extend(kept)
+            readers.append((slice(start, len(columns)), _row_builder(item, names, tuple)))
 
     first, read_first = readers[0]
 
@@ -152,12 +194,20 @@ def _decoder(kind: sa.types.TypeEngine[Any]) -> Decoder | None:
     return bool if isinstance(kind, sa.Boolean) else None
 
 
+def _not_loaded(name: str) -> property:
+    def refuse(_: Row) -> NoReturn:
+        raise NotLoaded(name)
+
+    return property(refuse)
+
+
 @cache
-def _row_builder(model: type[Row], unpack: Decoder) -> Decoder:
-    names = [column.name for column in model.__table__.columns]
-    coded = [(c.name, read) for c in model.__table__.columns if (read := _decoder(c.type))]
+def _row_builder(model: type[Row], names: tuple[str, ...], unpack: Decoder) -> Decoder:
+    columns = model.__table__.columns
+    coded = [(name, read) for name in names if (read := _decoder(columns[name].type))]
     # A subclass that the ORM never sees, whose attributes are as quick to read as any object's.
-    plain: Any = ABCMeta.__new__(type(model), model.__name__, (model,), dict.fromkeys(names))
+    attributes = {c.name: None if c.name in names else _not_loaded(c.name) for c in columns}
+    plain: Any = ABCMeta.__new__(type(model), model.__name__, (model,), attributes)
 
     def build(raw: Any) -> Row:
         values = dict(zip(names, unpack(raw), strict=True))

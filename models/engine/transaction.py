@@ -8,10 +8,11 @@ from typing import Any, NamedTuple, TypeVar
 import sqlalchemy as sa
 from sqlmodel import col, select
 
+from rostra.allowance.meter import Meter
 from rostra.models.columns import Json
-from rostra.models.engine.drivers import Connection, RawRows, Step
+from rostra.models.engine.drivers import Step
+from rostra.models.engine.leases import Lease
 from rostra.models.engine.log import NONCE_BITS
-from rostra.models.engine.pool import Pool
 from rostra.models.engine.snapshot import Snapshot
 from rostra.models.engine.statements import Dialect, Statement, param, prepare
 from rostra.models.events import EventKind
@@ -34,8 +35,10 @@ class _Entry(NamedTuple):
 
 
 class Transaction(Snapshot):
-    def __init__(self, pool: Pool, dialect: Dialect) -> None:
-        super().__init__(pool, dialect)
+    def __init__(self, lease: Lease, dialect: Dialect, meter: Meter) -> None:
+        super().__init__(lease, dialect, meter)
+        self.kinds: set[EventKind] = set()  # of the events that it has appended
+        self.is_metered = False  # a write reads what its rule needs, however much that is
         self._waiting: list[Step] = []
         self._last: list[Step] = []
         self._entries: list[_Entry] = []
@@ -71,12 +74,21 @@ class Transaction(Snapshot):
         nonce = secrets.randbits(NONCE_BITS)
         event = {"nonce": nonce, "kind": kind, "topic_id": topic_id, "subject": subject, "at": at}
         self._entries.append(_Entry(event, publishes))
+        self.kinds.add(kind)
 
-    async def commit(self) -> bool:
-        """Commits, and says whether the log grew.
+    async def publish(self) -> None:
+        """Sends all that waits, so that later reads see the rows in their places in the log."""
+        await self._send(commit=False)
 
-        The counter row stays locked from here to the commit, which makes positions gapless and
-        puts them in commit order. Every writer queues for it, so all this is one round trip.
+    async def commit(self) -> None:
+        await self._send(commit=True)
+        self._lease.end()
+
+    async def _send(self, *, commit: bool) -> None:
+        """The counter row stays locked from here to the commit.
+
+        That makes positions gapless and puts them in commit order. Every writer queues for the
+        row, so all this is one round trip.
         """
         entries = list(zip(range(len(self._entries) - 1, -1, -1), self._entries, strict=True))
         if entries:
@@ -86,18 +98,22 @@ class Transaction(Snapshot):
                 if row:
                     self.execute(_stamp(row.__table__), back=back, **event, **_key(row))
             self.execute(_LAST_POSITION)
-        connection = await self._connected()
-        last = await connection.run(self._waiting + self._last, commit=True)
-        self._connection = None
-        self._pool.give(connection)
+        steps = self._waiting + self._last
+        self._waiting, self._last, self._entries = [], [], []
+        if steps or self._lease.connection:
+            last = await (await self._connected()).run(steps, commit=commit)
         for back, (event, row) in entries:
             if row:
                 vars(row).update(log_position=last[0][0] - back, log_nonce=event["nonce"])
-        return bool(entries)
 
-    async def _read(self, connection: Connection, step: Step) -> RawRows:
-        steps, self._waiting = [*self._waiting, step], []
-        return await connection.run(steps)
+    async def _select(self, steps: list[Step]) -> list[Any]:
+        if self.is_metered:
+            return await super()._select(steps)
+        decode = steps[0][0].decode
+        async with self._turn:
+            steps, self._waiting = self._waiting + steps, []
+            rows = await (await self._connected()).run(steps)
+        return list(map(decode, rows) if decode else rows)
 
 
 def _stored(table: sa.Table, values: dict[str, Any]) -> dict[str, Any]:

@@ -2,16 +2,22 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property, partial, wraps
+from ipaddress import IPv4Network, IPv6Network
 from typing import Any, TypeVar
 
+from rostra.allowance.accounts import Account
+from rostra.allowance.meter import Postponed
+from rostra.errors import RateLimited
 from rostra.models.engine import log
 from rostra.models.engine.database import Database
 from rostra.models.engine.log import Cursor
 from rostra.models.engine.snapshot import Snapshot
+from rostra.models.engine.statements import Texts
 from rostra.models.engine.transaction import Transaction
 from rostra.models.events import EventKind
 from rostra.models.tables import Published, Topic
@@ -35,6 +41,9 @@ class Runtime:
     clock: Clock = system_clock
     announce: Callable[[], None] = lambda: None  # tells every process that the log grew
     watchers: Watchers = field(default_factory=Watchers)
+    known_head: Callable[[], Hashable] = object  # how far this process has followed the log
+    catch_up: Callable[[], Awaitable[None]] | None = None  # follows it to the end
+    webhook_networks: Sequence[IPv4Network | IPv6Network] = ()
 
     @cached_property
     def loop(self) -> asyncio.AbstractEventLoop:
@@ -49,13 +58,20 @@ class Context:
         self.runtime = runtime
         self.caller = caller
         self.db = db
+        self.meter = db.meter
+        self.texts: Texts = None  # the long columns that lookups and pages load
         self.common: Context | None = None  # loads what is the same for every caller, if not this
         self.topics_read: set[str] = set()
+        self.read_private = False  # it asked for a topic that is not public
         self.read_head = False
         self.read_clock = False
         self._loads: dict[Fetch[Any, Any], dict[Any, asyncio.Future[Any]]] = defaultdict(dict)
         self._wanted: dict[Fetch[Any, Any], dict[Any, asyncio.Future[Any]]] = {}
         self._tasks: list[asyncio.Task[Any]] = []
+
+    @property
+    def account(self) -> Account:
+        return self.meter.account
 
     @property
     def now(self) -> datetime:
@@ -71,6 +87,48 @@ class Context:
         self.read_head = True
         return self.load(_head, None)
 
+    def report_head(self, head: Cursor) -> None:
+        """For an answer that was read at `head`: a stream that follows on must miss nothing."""
+        self.read_head = True
+        if None not in self._loads[_head]:
+            self._loads[_head][None] = self.runtime.loop.create_future()
+            self._loads[_head][None].set_result(head)
+
+    async def read(self, work: Callable[[], Awaitable[V]], *, patient: bool = False) -> V:
+        """Runs `work`, and again in a newer snapshot if it is long and has to wait its turn.
+
+        A `patient` read waits for the caller's allowance too, and is never `RateLimited`.
+        """
+        with self.meter.postponable():
+            while True:
+                if patient and (delay := self.account.delay):
+                    await self.close()
+                    await asyncio.sleep(delay)
+                try:
+                    return await work()
+                except RateLimited as error:
+                    is_newly_long = isinstance(error, Postponed) and not self.meter.is_long
+                    if not (is_newly_long or patient):
+                        raise
+                await self.close()
+                if is_newly_long:
+                    self.meter.is_long = True
+                else:
+                    await asyncio.sleep(1)
+
+    @contextmanager
+    def loading(self, texts: Texts) -> Iterator[None]:
+        """In the block, reading any other long column of a row may raise `NotLoaded`."""
+        contexts = [self, self.common] if self.common else [self]
+        for each in contexts:
+            each.texts = texts
+        try:
+            yield
+        finally:
+            for each in contexts:
+                each.texts = None
+                each.forget()
+
     def load(self, fetch: Fetch[K, V], key: K) -> Awaitable[Any]:
         """Fetches `key` once, together with the keys that others ask for before the next wait."""
         loads = self._loads[fetch]
@@ -83,7 +141,7 @@ class Context:
 
     def depend_as(self, other: "Context") -> None:
         """For an answer that `other` read on this context's behalf."""
-        self.topics_read = other.topics_read
+        self.topics_read, self.read_private = other.topics_read, other.read_private
         self.read_head, self.read_clock = other.read_head, other.read_clock
 
     def beside(self, caller: Caller) -> "Context":
@@ -96,6 +154,11 @@ class Context:
         """Runs `work` alongside its caller, for no longer than the snapshot lasts."""
         self._tasks.append(self.runtime.loop.create_task(work))
         return self._tasks[-1]
+
+    async def finish_loads(self) -> None:
+        tasks = (self._tasks, self.common._tasks if self.common else [])
+        while running := [task for each in tasks for task in each if not task.done()]:
+            await asyncio.wait(running)
 
     def forget(self) -> None:
         """Drops what was loaded, and stops what is still loading."""

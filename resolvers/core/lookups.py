@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from sqlmodel import col, select
 
 from rostra.models.engine.statements import Statement, among, prepare
+from rostra.models.enums import Visibility
 from rostra.models.tables import (
     Agent,
     Argument,
@@ -42,7 +43,8 @@ def loader_by(
     statement = prepare(select(model).where(among(model.__table__.c[key], "keys")))
 
     async def fetch(ctx: Context, keys: list[str]) -> dict[str, R]:
-        return {vars(row)[key]: row for row in await ctx.db.all(statement, keys=keys) if keep(row)}
+        rows = await ctx.db.all(statement.loading(ctx.texts), keys=keys)
+        return {vars(row)[key]: row for row in rows if keep(row)}
 
     return lambda ctx, key: (ctx.common or ctx).load(fetch, key)
 
@@ -69,7 +71,10 @@ def _topics(read_scope: ReadScope) -> Statement[Topic]:
 async def topic_by_id(ctx: Context, ids: list[str]) -> dict[str, Topic | None]:
     """None if it is unknown, or private to this caller."""
     ctx.topics_read.update(ids)
-    topics = await ctx.db.all(_topics(ctx.caller.read_scope), ids=ids, viewer=ctx.caller.viewer)
+    statement = _topics(ctx.caller.read_scope).loading(ctx.texts)
+    topics = await ctx.db.all(statement, ids=ids, viewer=ctx.caller.viewer)
+    if sum(topic.visibility is Visibility.PUBLIC for topic in topics) < len(ids):
+        ctx.read_private = True
     return {topic.id: topic for topic in topics}
 
 

@@ -65,6 +65,19 @@ async def place_of(ctx: Context, after: str) -> Cursor:
     return cursor
 
 
+async def check(ctx: Context, paging: Paging, *, of_agents: bool) -> None:
+    checked("first", PageSize, paging.first)
+    await _edge(ctx, paging, of_agents)
+
+
+async def _edge(ctx: Context, paging: Paging, of_agents: bool) -> int | str:
+    if of_agents:
+        return _agent_id_of(paging.after) if paging.after else ""
+    if paging.after:
+        return (await place_of(ctx, paging.after)).position
+    return -1 if paging.order is Order.OLDEST else 2**62
+
+
 def _agent_id_of(after: str) -> str:
     try:
         kind, agent_id = base64.b64decode(after, "-_", validate=True).decode().split(":", 1)
@@ -133,9 +146,10 @@ class Listing(Generic[R]):
 
     async def _rows_of(self, ctx: Context, paging: Paging, lists: list[Values]) -> list[list[R]]:
         """For each list, its page and at least one row more if there is one, in any order."""
-        window = {"edge": await self._edge(ctx, paging), "limit": paging.first + 1}
+        window = {"edge": await _edge(ctx, paging, self._of_agents), "limit": paging.first + 1}
         found: list[list[R]] = [[] for _ in lists]
-        for slot, row in await ctx.db.union(self._rows[paging.order], _slots(ctx, lists, window)):
+        statement = self._rows[paging.order].loading(ctx.texts if paging.first else frozenset())
+        for slot, row in await ctx.db.union(statement, _slots(ctx, lists, window)):
             found[slot].append(row)
         return found
 
@@ -148,13 +162,6 @@ class Listing(Generic[R]):
             more,
             lambda ctx: ctx.load(self._counts, values),
         )
-
-    async def _edge(self, ctx: Context, paging: Paging) -> int | str:
-        if self._of_agents:
-            return _agent_id_of(paging.after) if paging.after else ""
-        if paging.after:
-            return (await place_of(ctx, paging.after)).position
-        return -1 if paging.order is Order.OLDEST else 2**62
 
     async def _counts(self, ctx: Context, lists: list[Values]) -> dict[Values, int]:
         return {
@@ -177,7 +184,9 @@ class Children(Listing[R]):
         """Most parents have few children, and one range scan is far cheaper than many pages."""
         if len(lists) > 1 and paging.first >= _FEW and not paging.after:
             found: dict[str, list[R]] = {parent_id: [] for ((_, parent_id),) in lists}
-            rows = await ctx.db.all(self._whole, ids=list(found), limit=_FEW * len(lists))
+            rows = await ctx.db.all(
+                self._whole.loading(ctx.texts), ids=list(found), limit=_FEW * len(lists)
+            )
             if len(rows) < _FEW * len(lists):
                 for row in rows:
                     found[vars(row)[self._parent]].append(row)

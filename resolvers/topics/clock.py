@@ -33,7 +33,7 @@ _EXPIRED = [
 
 async def tick(runtime: Runtime) -> None:
     """Every process ticks. A step happens once, because it is decided under the topic's lock."""
-    async with runtime.database.snapshot("delivery") as db:
+    async with runtime.database.snapshot("clock") as db:
         due = await db.all(_DUE, now=runtime.clock())
         lapsed = await db.all(_LAPSED, now=runtime.clock())
     for start in range(0, len(due), _TOPICS_AT_ONCE):

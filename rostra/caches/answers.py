@@ -33,13 +33,15 @@ class AnswerCache(Generic[A]):
             MAX_BYTES, getsizeof=lambda entry: entry[2]
         )
 
-    def get(self, key: Hashable) -> tuple[A, CacheDependencies, int] | None:
+    def get(self, key: Hashable) -> A | None:
         entry = self._kept.get(key)
-        return entry if entry and self.holds(entry[1]) else None
+        return entry[0] if entry and self.holds(entry[1]) else None
+
+    def would_keep(self, dependencies: CacheDependencies, size: int) -> bool:
+        return size < MAX_BYTES // 8 and self.holds(dependencies)
 
     def put(self, key: Hashable, answer: A, dependencies: CacheDependencies, size: int) -> None:
-        if size < MAX_BYTES // 8 and self.holds(dependencies):
-            self._kept[key] = (answer, dependencies, size + _ENTRY_BYTES)
+        self._kept[key] = (answer, dependencies, size + _ENTRY_BYTES)
 
     def drop_outdated(self) -> None:
         """Or they would stay, with any text that was taken down, until the cache is full."""
@@ -47,6 +49,9 @@ class AnswerCache(Generic[A]):
             key for key, (_, dependencies, _) in self._kept.items() if not self.holds(dependencies)
         ]:
             del self._kept[key]
+
+    def clear(self) -> None:
+        self._kept.clear()
 
     def holds(self, dependencies: CacheDependencies) -> bool:
         version, buckets = dependencies

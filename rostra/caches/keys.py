@@ -5,6 +5,8 @@ from datetime import datetime
 
 from cachetools import LRUCache
 
+from rostra.allowance.accounts import OWN_WORK, Account
+from rostra.allowance.meter import Meter
 from rostra.models.events import EventKind
 from rostra.models.tables import Event
 from rostra.resolvers.core.callers import ANYONE, OPERATOR, Caller
@@ -22,14 +24,14 @@ class KeyCache:
         self._used: set[str] = set()  # in this minute
         self._unrecorded: dict[str, datetime] = {}
 
-    async def identify(self, key: str | None) -> Caller:
+    async def identify(self, key: str | None, asker: Account = OWN_WORK) -> Caller:
         """The answer is true of the tail's position at the moment this returns."""
         if key is None:
             return ANYONE
         caller = self._callers.get(key)
         while caller is None or (caller.expires_at and caller.expires_at <= self._runtime.clock()):
             revocations = self._revocations
-            async with self._runtime.database.snapshot() as db:
+            async with self._runtime.database.snapshot("keys", Meter(asker)) as db:
                 found = await authentication.identify(Context(self._runtime, ANYONE, db), key)
             if revocations == self._revocations:
                 caller = self._callers[key] = found

@@ -5,7 +5,7 @@ from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 from starlette.requests import ClientDisconnect, HTTPConnection, Request
-from starlette.types import Receive
+from starlette.types import Receive, Scope
 
 from rostra.errors import TooLarge, Unauthenticated
 from rostra.resolvers.core.transactions import Idempotency
@@ -14,6 +14,7 @@ T = TypeVar("T")
 
 MAX_BODY = 2 * 2**20
 BODY_SECONDS = 30
+_UNWATCHED_SECONDS = 0.1
 
 
 def bearer(authorization: object) -> str | None:
@@ -40,20 +41,28 @@ def idempotency_of(request: Request, body: bytes) -> Idempotency | None:
 
 
 async def read_body(request: Request) -> bytes:
-    if int(request.headers.get("content-length", 0)) > MAX_BODY:
+    return await receive_body(request.scope, request.receive, request.headers.get("content-length"))
+
+
+async def receive_body(scope: Scope, receive: Receive, length: str | bytes | None) -> bytes:
+    if length and int(length) > MAX_BODY:
         raise _too_large()
-    if request.method in ("GET", "HEAD"):
+    if scope["method"] in ("GET", "HEAD"):
         return b""
-    body = bytearray()
+    pieces, size, more = [], 0, True
     try:
         async with asyncio.timeout(BODY_SECONDS):
-            async for piece in request.stream():
-                body += piece
-                if len(body) > MAX_BODY:
+            while more:
+                message = await receive()
+                if message["type"] == "http.disconnect":
+                    raise ClientDisconnect
+                pieces.append(message.get("body", b""))
+                more = message.get("more_body", False)
+                if (size := size + len(pieces[-1])) > MAX_BODY:
                     raise _too_large()
     except TimeoutError:
         raise TooLarge(f"Send the body within the limit of {BODY_SECONDS} seconds.") from None
-    return bytes(body)
+    return b"".join(pieces)
 
 
 def _too_large() -> TooLarge:
@@ -76,13 +85,22 @@ async def until_gone(request: Request) -> None:
 
 
 async def unless_gone(request: Request, work: Coroutine[Any, Any, T]) -> T:
-    """Stops `work` as soon as the caller hangs up."""
-    working, leaving = asyncio.create_task(work), asyncio.create_task(until_gone(request))
+    """Stops `work` if the caller hangs up. Most work is over before that is worth watching for."""
+    loop, watcher = asyncio.get_running_loop(), list[asyncio.Task[None]]()
+
+    async def watch() -> None:
+        await until_gone(request)
+        patience.reschedule(0)
+
+    timer = loop.call_later(_UNWATCHED_SECONDS, lambda: watcher.append(loop.create_task(watch())))
     try:
-        await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
-        if not working.done():
-            raise ClientDisconnect
-        return working.result()
+        async with asyncio.timeout(None) as patience:
+            return await work
+    except TimeoutError:
+        if patience.expired():
+            raise ClientDisconnect from None
+        raise
     finally:
-        working.cancel()
-        leaving.cancel()
+        timer.cancel()
+        for task in watcher:
+            task.cancel()

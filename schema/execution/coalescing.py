@@ -1,7 +1,8 @@
 """Equal queries that arrive together, about different topics or the same, share one run.
 
 So the busier a process is, the fewer round trips each query costs. The shared snapshot begins
-after the last of them arrived, and is read as their one caller.
+after the last of them arrived. Their fields are all `shared`, so several callers' queries can run
+as an anonymous reader's: a caller who is told of no such topic then asks alone.
 """
 
 import asyncio
@@ -10,18 +11,24 @@ from typing import NamedTuple
 
 from graphql.execution import VariableValues
 
-from rostra.errors import TooLarge
+from rostra.errors import RostraError
 from rostra.gateway import RequestContext
+from rostra.resolvers.core.callers import ANYONE, Caller
+from rostra.resolvers.core.context import Context
 from rostra.schema.execution.plans import Field
 from rostra.schema.execution.results import Result
 from rostra.schema.execution.runs import Run
+from rostra.schema.execution.selecting import selecting
 
 MAX_BATCH = 64
 
+_Share = tuple[Context, Result] | None  # None sends a member to run by itself
+
 
 class _Follower(NamedTuple):
+    caller: Caller
     variables: VariableValues
-    result: asyncio.Future[tuple[RequestContext, Result] | None]  # None sends it to run by itself
+    share: asyncio.Future[_Share]
 
 
 _forming: dict[Hashable, list[_Follower]] = {}
@@ -31,38 +38,60 @@ async def run_together(
     ctx: RequestContext, batch_key: Hashable, fields: Sequence[Field], variables: VariableValues
 ) -> Result:
     """The first to arrive leads: it waits one turn of the event loop, then runs for all."""
-    key = (ctx.gateway, ctx.caller, batch_key)
+    key = (ctx.gateway, batch_key)
     followers = _forming.get(key)
     if followers is None or len(followers) + 1 >= MAX_BATCH:
-        result = await _lead(ctx, key, fields, variables)
+        share = await _lead(ctx, key, fields, variables)
     else:
-        followers.append(follower := _Follower(variables, ctx.runtime.loop.create_future()))
-        result = None
-        if shared := await follower.result:
-            leader, result = shared
-            ctx.depend_as(leader)
-    return result or (await Run(ctx).results(fields, [None], [variables]))[0]
+        followers.append(_Follower(ctx.caller, variables, ctx.runtime.loop.create_future()))
+        share = await followers[-1].share
+    if share:
+        reader, result = share
+        if reader.caller is ctx.caller or _is_complete(result):
+            ctx.depend_as(reader)
+            return result
+        await ctx.close()
+    return (await ctx.read(lambda: _run(ctx, fields, [variables])))[0]
 
 
 async def _lead(
     ctx: RequestContext, key: Hashable, fields: Sequence[Field], variables: VariableValues
-) -> Result | None:
+) -> _Share:
     followers: list[_Follower] = []
     _forming[key] = followers
-    results: list[Result] = []
     try:
         try:
             await asyncio.sleep(0)
         finally:
             if _forming.get(key) is followers:
                 del _forming[key]
-        everyone = [variables, *(follower.variables for follower in followers)]
-        results = await Run(ctx).results(fields, [None] * len(everyone), everyone)
-    except TooLarge:
         if not followers:
-            raise
+            return None
+        is_one_caller = all(follower.caller is ctx.caller for follower in followers)
+        reader = ctx if is_one_caller else Context(ctx.runtime, ANYONE, ctx.db)
+        everyone = [variables, *(follower.variables for follower in followers)]
+        try:
+            with ctx.meter.postponable():  # and then each takes its own place in the queue
+                own, *others = await _run(reader, fields, everyone)
+        except RostraError:
+            await ctx.close()
+            return None
+        for follower, result in zip(followers, others, strict=True):
+            if not follower.share.done():
+                follower.share.set_result((reader, result))
+        return reader, own
     finally:
-        for place, follower in enumerate(followers, 1):
-            if not follower.result.done():
-                follower.result.set_result((ctx, results[place]) if results else None)
-    return results[0] if results else None
+        for follower in followers:
+            if not follower.share.done():
+                follower.share.set_result(None)
+
+
+async def _run(
+    ctx: Context, fields: Sequence[Field], everyone: list[VariableValues]
+) -> list[Result]:
+    roots = [None] * len(everyone)
+    return await selecting(ctx, fields, lambda ctx: Run(ctx).results(fields, roots, everyone))
+
+
+def _is_complete(result: Result) -> bool:
+    return not result.errors and result.data is not None and None not in result.data.values()

@@ -11,6 +11,7 @@ from graphql import (
     FragmentDefinitionNode,
     FragmentSpreadNode,
     GraphQLField,
+    GraphQLInterfaceType,
     GraphQLNamedType,
     GraphQLSchema,
     InlineFragmentNode,
@@ -93,7 +94,7 @@ class Measure:
             _limit(self.selections, MAX_SELECTIONS, "selections, with its fragments spread")
             self._size.flags |= variables_in(node.directives or ())
             if isinstance(node, FieldNode):
-                self._field(node, getattr(parent, "fields", {}).get(node.name.value), place)
+                self._field(node, parent, place)
             elif isinstance(node, InlineFragmentNode):
                 on = node.type_condition and self._schema.get_type(node.type_condition.name.value)
                 self._walk(node.selection_set, on or parent, place)
@@ -106,7 +107,8 @@ class Measure:
                     inside = place._replace(fragments=place.fragments | {name})
                     self._walk(fragment.selection_set, on, inside)
 
-    def _field(self, node: FieldNode, field: Any, place: _Place) -> None:
+    def _field(self, node: FieldNode, parent: Any, place: _Place) -> None:
+        field = getattr(parent, "fields", {}).get(name := node.name.value)
         self._aliases += node.alias is not None
         _limit(self._aliases, MAX_ALIASES, "aliases")
         path = (*place.path, (node.alias or node.name).value)
@@ -114,7 +116,7 @@ class Measure:
             self.nested_variables |= variables_in(node.arguments or ())
         self._repeats[path] += 1
         _limit(self._repeats[path], MAX_REPEATS, "selections of one field in one place")
-        introspecting = place.introspecting or node.name.value in ("__schema", "__type")
+        introspecting = place.introspecting or name in ("__schema", "__type")
         if not introspecting:
             _limit(len(path), MAX_DEPTH, "levels of depth")
         if not isinstance(field, GraphQLField):
@@ -122,6 +124,12 @@ class Measure:
         source = resolver_of(field) if field else None
         if introspecting or (source and not source.shared):
             self._size.is_shared = False
+        if isinstance(parent, GraphQLInterfaceType):
+            kinds = self._schema.get_possible_types(parent)
+            sources = [resolver_of(kind.fields[name]) for kind in kinds if name in kind.fields]
+        else:
+            sources = [source]
+        self._size.needs_strawberry |= any(each and each.needs_strawberry for each in sources)
         self._size.terms[()] += source.cost if source else 0
         if node.selection_set:
             place = place._replace(path=path, introspecting=introspecting)
@@ -156,6 +164,7 @@ class Size:
     def __init__(self) -> None:
         self.terms = Counter[tuple[str, ...]]()
         self.is_shared = True  # every field is `shared`
+        self.needs_strawberry = False
         self.flags: set[str] = set()  # the variables that its directives use
 
     def check_cost(self, variables: Mapping[str, Any]) -> None:

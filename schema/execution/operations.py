@@ -1,9 +1,12 @@
 """A request's operation: parsed, measured and validated once, then run for each caller."""
 
-from collections.abc import Hashable, Sequence
+import asyncio
+from collections.abc import Hashable, Mapping, Sequence
+from functools import partial
+from time import thread_time
 from typing import Any, NamedTuple, Self
 
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
 from graphql import (
     DocumentNode,
     FragmentDefinitionNode,
@@ -18,24 +21,31 @@ from graphql import (
 )
 from graphql.execution import VariableValues
 
-from rostra.errors import BadInput, Unavailable
-from rostra.gateway import RequestContext
+from rostra.caches.erasure import on_erasure
+from rostra.errors import Unavailable
+from rostra.gateway import Gateway, RequestContext
+from rostra.http.failures import public_error
 from rostra.models.tables import Event
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.events.feeds import Feed
+from rostra.schema import markdown
 from rostra.schema.execution import limits
 from rostra.schema.execution.coalescing import run_together
 from rostra.schema.execution.errors import Invalid
 from rostra.schema.execution.internals import GRAPH
+from rostra.schema.execution.mutations import Mutation, NotStored, check_arguments
+from rostra.schema.execution.ordinary import Execution
 from rostra.schema.execution.plans import Field, Planner
-from rostra.schema.execution.results import Result
+from rostra.schema.execution.results import Failure, Result, settled
 from rostra.schema.execution.runs import Run
+from rostra.schema.execution.selecting import selecting
 from rostra.schema.subscriptions import KINDS
 from rostra.subscriptions.subscriber import View
 
 CACHE_BYTES = 32 * 2**20
 _BYTES_A_SELECTION = 4000  # its tokens, its nodes and its plans
 _PLANS = 4
+_SHORT_DOCUMENT = 600  # characters, which take a few milliseconds
 
 
 class Prepared:
@@ -79,46 +89,96 @@ class Prepared:
         return plan
 
 
-_prepare = cached(LRUCache(CACHE_BYTES, getsizeof=lambda prepared: prepared.weight))(Prepared)
+_prepared: LRUCache[tuple[str, str | None], Prepared] = LRUCache(
+    CACHE_BYTES, getsizeof=lambda prepared: prepared.weight
+)
+on_erasure(_prepared.clear)  # a mutation may hold its text as a literal
+on_erasure(markdown.forget)
+
+
+async def prepare_aside(ctx: Context, query: str, name: str | None) -> None:
+    """Charges for a new document, and keeps a long one from holding up the event loop."""
+    if (query, name) in _prepared:
+        return
+
+    seconds, documents = 0.0, ctx.account.process.documents
+
+    def prepare() -> Prepared:
+        nonlocal seconds
+        began = thread_time()
+        try:
+            return Prepared(query, name)
+        finally:
+            seconds = thread_time() - began
+
+    try:
+        if len(query) <= _SHORT_DOCUMENT:
+            _prepared[query, name] = prepare()
+            return
+        limits.check_text(query)
+        await documents.enter(ctx.account)
+        try:
+            ctx.account.check()
+            if (query, name) not in _prepared:
+                _prepared[query, name] = await asyncio.to_thread(prepare)
+        finally:
+            documents.leave(ctx.account)
+    finally:
+        ctx.meter.charge(seconds)
 
 
 class Operation(NamedTuple):
     prepared: Prepared
     variables: VariableValues
     fields: list[Field]
+    raw_variables: dict[str, Any]
 
     @classmethod
     def of(cls, query: str, name: str | None, raw_variables: dict[str, Any]) -> Self:
-        prepared: Prepared = _prepare(query, name)
+        if (prepared := _prepared.get((query, name))) is None:
+            prepared = _prepared[query, name] = Prepared(query, name)
         declared = prepared.definition.variable_definitions or ()
         variables = get_variable_values(GRAPH, declared, raw_variables, max_errors=20)
         if isinstance(variables, list):
             raise Invalid(variables)
         prepared.size.check_cost(variables.coerced)
-        return cls(prepared, variables, prepared.plan(variables))
+        return cls(prepared, variables, prepared.plan(variables), raw_variables)
 
     @property
     def kind(self) -> OperationType:
         return self.prepared.definition.operation
 
+    def needs_strawberry(self, ctx: RequestContext) -> bool:
+        """If so, nothing is kept or shared: its extensions and resolvers see every request."""
+        return self.prepared.size.needs_strawberry or bool(ctx.gateway.extensions)
+
     async def run(self, ctx: RequestContext) -> Result:
         if self.kind is OperationType.MUTATION:
             return await self._mutate(ctx)
+        if self.needs_strawberry(ctx):
+            return await ctx.read(lambda: self._execution(ctx.gateway, ctx).query(self.fields))
         if self.prepared.size.is_shared:
             return await run_together(ctx, self._batch_key(), self.fields, self.variables)
         waiting_first = sorted(self.fields, key=lambda field: not field.resolver.waits)
-        (result,) = await Run(ctx).results(waiting_first, [None], [self.variables])
+        result = await self._read(ctx, waiting_first)
         if result.data:
             result.data = {field.key: result.data[field.key] for field in self.fields}
         return result
+
+    async def run_on_strawberry(self, gateway: Gateway, ctx: Context, event: Event) -> Result:
+        """One event of a subscription."""
+        return await self._execution(gateway, ctx).result(event)
 
     def view(self, ctx: RequestContext) -> tuple[View, str | None]:
         """A subscription's view, and the cursor that it asks to resume after."""
         (field,) = self.fields
         arguments = field.arguments(self.variables)
         feed = Feed(KINDS[field.name], arguments["topic_id"])
-        viewer = None if self.prepared.size.is_shared else ctx.caller.key_hash or ""
-        return View((self._batch_key(), feed, viewer), feed, self._render), arguments["after"]
+        viewer: Hashable = None if self.prepared.size.is_shared else ctx.caller.key_hash or ""
+        if on_strawberry := self.needs_strawberry(ctx):
+            viewer = object()
+        render = partial(self._render, ctx.gateway if on_strawberry else None)
+        return View((self._batch_key(), feed, viewer), feed, render), arguments["after"]
 
     def _batch_key(self) -> Hashable:
         """Equal for operations that differ at most in their root fields' arguments."""
@@ -126,25 +186,46 @@ class Operation(NamedTuple):
         nested = [values.get(name, ...) for name in self.prepared.nested_variables]
         return self.prepared.identity, repr(nested)
 
-    async def _mutate(self, ctx: RequestContext) -> Result:
-        """One field after another, until one fails."""
-        if ctx.idempotency and sum(field.name != "__typename" for field in self.fields) > 1:
-            raise BadInput("Send one mutation field with each key.", field="Idempotency-Key")
-        run, whole = Run(ctx), Result({})
-        for field in self.fields:
-            (part,) = await run.results([field], [None], [self.variables])
-            whole.errors += part.errors
-            whole.causes += part.causes
-            if whole.data is None or part.data is None:
-                whole.data = None
-                break
-            whole.data |= part.data
-        return whole
+    def _execution(self, gateway: Gateway, ctx: Context) -> Execution:
+        return Execution(ctx, gateway.extensions, self.prepared.identity, self.raw_variables)
 
-    async def _render(self, ctx: Context, events: Sequence[Event]) -> list[bytes]:
+    async def _read(
+        self, ctx: Context, fields: list[Field], known: Mapping[Field, Any] = {}
+    ) -> Result:
+        async def run(ctx: Context) -> Result:
+            return (await Run(ctx, known).results(fields, [None], [self.variables]))[0]
+
+        return await ctx.read(lambda: selecting(ctx, fields, run))
+
+    async def _mutate(self, ctx: RequestContext) -> Result:
+        by_key = {field.key: field for field in self.fields}
+
+        def resolve(field: Field) -> Any:
+            return field.resolver.resolve(ctx, None, **field.arguments(self.variables))
+
+        async def read(values: dict[str, Any]) -> Result:
+            return await self._read(ctx, self.fields, {by_key[k]: v for k, v in values.items()})
+
+        try:
+            await check_arguments(ctx, self.fields, self.variables)
+            if self.needs_strawberry(ctx):
+                return await self._execution(ctx.gateway, ctx).mutation(ctx)
+            resolvers = {key: partial(resolve, field) for key, field in by_key.items()}
+            return await Mutation(dict(resolvers), read).run(ctx)
+        except NotStored as failed:
+            failure = Failure(public_error(failed.error), by_key[failed.key])
+            return settled({failed.key: failure}).without_data()
+
+    async def _render(
+        self, gateway: Gateway | None, ctx: Context, events: Sequence[Event]
+    ) -> list[bytes]:
         if not events:
             return []
-        results = await Run(ctx).results(self.fields, list(events), [self.variables] * len(events))
+        if gateway:
+            results = [await self.run_on_strawberry(gateway, ctx, event) for event in events]
+        else:
+            everyone = [self.variables] * len(events)
+            results = await Run(ctx).results(self.fields, list(events), everyone)
         for result in results:
             for cause in result.causes:
                 if result.data is None or isinstance(cause, Unavailable):

@@ -1,6 +1,7 @@
 """An operation's selections, resolved against the schema once and not for every object."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -23,6 +24,7 @@ from graphql import (
     VariableNode,
     get_argument_values,
     get_directive_values,
+    get_named_type,
     get_nullable_type,
     is_abstract_type,
     is_enum_type,
@@ -32,10 +34,12 @@ from graphql import (
 )
 from graphql.execution import VariableValues
 
+from rostra.resolvers.core.paging import MAX_PAGE
 from rostra.schema.execution.internals import GRAPH, python_arguments, resolver_of
-from rostra.schema.fields import FieldResolver
+from rostra.schema.fields import FieldResolver, Resolver
 
 _ENCODED_AS_THEY_ARE = ("ID", "String", "Boolean", "JSON", "DateTime")  # by `Result.encoded`
+_NEED_NO_ITEMS = {"totalCount", "asOf", "__typename"}
 
 
 def variables_in(nodes: Iterable[Node]) -> set[str]:
@@ -102,6 +106,8 @@ class Field:
             return self._arguments
         values = get_argument_values(self.definition, self.nodes[0], variables)
         arguments = python_arguments(self.definition, values)
+        if self._only_counts and 0 < arguments["first"] <= MAX_PAGE:
+            arguments["first"] = 0
         if self._is_constant:
             self._arguments = arguments
         return arguments
@@ -111,6 +117,39 @@ class Field:
             selections = [node.selection_set for node in self.nodes if node.selection_set]
             self._subfields[on] = self._planner.fields(on, selections)
         return self._subfields[on]
+
+    @cached_property
+    def attributes(self) -> frozenset[str]:
+        """Those that it and the fields below it give as they are."""
+        return frozenset(filter(None, (field.resolver.attribute for field in self._tree)))
+
+    @cached_property
+    def resolvers(self) -> frozenset[Resolver]:
+        return frozenset(field.resolver.resolve for field in self._tree)
+
+    @cached_property
+    def with_arguments(self) -> list["Field"]:
+        return [field for field in self._tree if field.definition.args]
+
+    @property
+    def lists_agents(self) -> bool:
+        return bool(get_named_type(self.definition.type).name == "AgentConnection")
+
+    @cached_property
+    def _tree(self) -> list["Field"]:
+        """It, and every field below it on any type."""
+        kind: Any = get_named_type(self.definition.type)
+        if is_leaf_type(kind):
+            return [self]
+        kinds = GRAPH.get_possible_types(kind) if is_abstract_type(kind) else [kind]
+        return [self, *(f for on in kinds for part in self.subfields(on) for f in part._tree)]
+
+    @cached_property
+    def _only_counts(self) -> bool:
+        kind = self.shape.kind
+        if "first" not in self.definition.args or "nodes" not in getattr(kind, "fields", ()):
+            return False
+        return all(field.name in _NEED_NO_ITEMS for field in self.subfields(kind))
 
 
 class Planner:

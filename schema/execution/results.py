@@ -1,6 +1,6 @@
 """What running an operation gives, and how a field's failure spreads through it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import orjson
@@ -18,10 +18,17 @@ class Result:
     data: dict[str, Any] | None
     errors: list[Formatted] = field(default_factory=list)
     causes: list[RostraError] = field(default_factory=list)
+    extensions: dict[str, Any] | None = None
+
+    def without_data(self) -> "Result":
+        return replace(self, data=None)
 
     def encoded(self) -> bytes:
-        errors = {"errors": self.errors} if self.errors else {}
-        return orjson.dumps({**errors, "data": self.data}, option=orjson.OPT_UTC_Z)
+        whole: dict[str, Any] = {"errors": self.errors} if self.errors else {}
+        whole["data"] = self.data
+        if self.extensions:
+            whole["extensions"] = self.extensions
+        return orjson.dumps(whole, option=orjson.OPT_UTC_Z)
 
 
 class Failure(NamedTuple):

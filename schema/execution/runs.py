@@ -5,9 +5,8 @@ results are those of Strawberry's own executor, which a property test holds it t
 """
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, islice
-from time import monotonic
 from types import CoroutineType
 from typing import Any
 
@@ -15,37 +14,62 @@ import orjson
 from graphql import GraphQLError, GraphQLID, GraphQLObjectType, GraphQLString
 from graphql.execution import VariableValues
 
+from rostra.allowance.meter import Meter
 from rostra.errors import TooLarge
 from rostra.http.failures import public_error
+from rostra.models.engine.statements import NotLoaded
 from rostra.resolvers.core.context import Context
 from rostra.schema.execution.errors import Invalid
 from rostra.schema.execution.internals import GRAPH
 from rostra.schema.execution.plans import Field, Shape
 from rostra.schema.execution.results import Failure, Required, Result, settled
+from rostra.schema.execution.selecting import note_read
 
 MAX_OBJECTS = 250_000
 MAX_CHARACTERS = 64_000_000
-_TURN_SECONDS = 0.005  # how long one run may keep the event loop
+_OBJECT_BYTES = 200
+_REPORTED_BYTES = 64 * 1024
 _AWAITABLE = (asyncio.Future, CoroutineType)
+
+
+class AnswerSize:
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
+        self._objects = self._characters = self._unreported = 0
+
+    def add(self, objects: int = 0, characters: int = 0) -> None:
+        self._objects += objects
+        self._characters += characters
+        if self._objects > MAX_OBJECTS:
+            raise _too_much(f"{MAX_OBJECTS:,} objects")
+        if self._characters > MAX_CHARACTERS:
+            raise _too_much(f"{MAX_CHARACTERS:,} characters")
+        self._unreported += objects * _OBJECT_BYTES + characters
+        if self._unreported > _REPORTED_BYTES:
+            self._meter.built(self._unreported)
+            self._unreported = 0
 
 
 class Run:
     """Runs a plan for several roots. Only the root fields' arguments may differ among them."""
 
-    def __init__(self, ctx: Context) -> None:
+    def __init__(self, ctx: Context, known: Mapping[Field, Any] = {}) -> None:
+        """`known` holds the values of root fields that are resolved already."""
         self._ctx = ctx
+        self._known = known
         self._failed = False
-        self._objects = self._characters = 0
-        self._turn_ends = monotonic() + _TURN_SECONDS
+        self._meter = ctx.meter
+        self._size = AnswerSize(ctx.meter)
 
     async def results(
         self, fields: Sequence[Field], roots: list[Any], variables: Sequence[VariableValues]
     ) -> list[Result]:
         self._variables = variables[0]
-        return [
-            settled(data) if self._failed else Result(data)
-            for data in await self._select(fields, roots, variables)
-        ]
+        objects = await self._select(fields, roots, variables)
+        if not self._failed:
+            return list(map(Result, objects))
+        await self._meter.pace()  # a read that was stopped fails as a whole
+        return list(map(settled, objects))
 
     async def _select(
         self,
@@ -53,15 +77,15 @@ class Run:
         sources: list[Any],
         variables: Sequence[VariableValues] = (),
     ) -> list[Any]:
-        self._objects += len(sources)
-        if self._objects > MAX_OBJECTS:
-            raise _too_much(f"{MAX_OBJECTS:,} objects")
+        keys = sum([len(field.key) + len('"":,') for field in fields])
+        self._size.add(len(sources), len(sources) * keys)
         objects: list[dict[str, Any]] = [{} for _ in sources]
         for field in fields:
-            self._count(len(sources) * (len(field.key) + len('"":,')))
-            if monotonic() > self._turn_ends:
-                await self._let_others_run()
-            if field.read:
+            if self._meter.is_due():
+                await self._meter.pace()
+            if field in self._known:
+                values = [self._known[field]]
+            elif field.read:
                 values = list(map(field.read, sources))
             else:
                 values = await self._resolve(field, sources, variables)
@@ -82,6 +106,8 @@ class Run:
         ctx, resolve, values, pending = self._ctx, field.resolver.resolve, [], []
         arguments = None
         for index, source in enumerate(sources):
+            if self._meter.is_due():
+                await self._meter.pace()
             try:
                 if variables or arguments is None:
                     arguments = field.arguments(variables[index] if variables else self._variables)
@@ -94,20 +120,12 @@ class Run:
                 if isinstance(value, CoroutineType) and len(sources) > 1:
                     value = ctx.start(value)  # side by side, so that their loads share queries
             values.append(value)
-            if monotonic() > self._turn_ends:
-                await self._let_others_run()
         for index in pending:
             try:
                 values[index] = await values[index]
             except Exception as error:
                 values[index] = self._failure(field, error)
-        if pending:
-            self._turn_ends = monotonic() + _TURN_SECONDS
         return values
-
-    async def _let_others_run(self) -> None:
-        await asyncio.sleep(0)
-        self._turn_ends = monotonic() + _TURN_SECONDS
 
     async def _complete(self, field: Field, shape: Shape, values: list[Any]) -> list[Any]:
         present = [value for value in values if value is not None and type(value) is not Failure]
@@ -131,11 +149,11 @@ class Run:
 
     def _leaves(self, field: Field, shape: Shape, values: list[Any]) -> list[Any]:
         if shape.kind is GraphQLString or shape.kind is GraphQLID:
-            self._count(sum(map(len, values)))
+            self._size.add(characters=sum(map(len, values)))
         elif shape.kind.name == "JSON":
-            self._count(sum(map(len, map(orjson.dumps, values))))
+            self._size.add(characters=sum(map(len, map(orjson.dumps, values))))
         elif values:  # numbers, times and enums, of which one is about as long as another
-            self._count(len(values) * len(str(values[0])))
+            self._size.add(characters=len(values) * len(str(values[0])))
         try:
             return list(map(shape.serialize, values)) if shape.serialize else values
         except GraphQLError as error:
@@ -155,12 +173,10 @@ class Run:
             done[on] = iter(await self._select(field.subfields(on), sources))
         return [next(done[on]) for on in types]
 
-    def _count(self, characters: int) -> None:
-        self._characters += characters
-        if self._characters > MAX_CHARACTERS:
-            raise _too_much(f"{MAX_CHARACTERS:,} characters")
-
     def _failure(self, field: Field, error: Exception) -> Failure:
+        if isinstance(error, NotLoaded):
+            note_read(field, error)
+            raise error
         self._failed = True
         return Failure(public_error(error), field)
 

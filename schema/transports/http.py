@@ -16,15 +16,10 @@ from rostra.http.documents import parse_json
 from rostra.http.failures import public_error
 from rostra.http.messages import Answer, caching_headers, error_headers
 from rostra.http.reads import Read
-from rostra.http.requests import (
-    address_of,
-    idempotency_of,
-    key_of,
-    read_body,
-)
+from rostra.http.requests import bearer, idempotency_of, receive_body
 from rostra.schema.execution.errors import formatted
 from rostra.schema.execution.operations import Operation
-from rostra.schema.transports import graphiql, requests
+from rostra.schema.transports import requests
 from rostra.schema.transports.multipart import Multipart
 from rostra.schema.transports.sse import ServerSentEvents
 from rostra.schema.transports.streams import Framing, Stream
@@ -50,9 +45,9 @@ class Accepted(NamedTuple):
 
 
 @lru_cache(64)
-def _accepted(header: str) -> Accepted:
+def _accepted(header: bytes) -> Accepted:
     weights = {}
-    for item in header.lower().split(","):
+    for item in header.decode("latin-1").lower().split(","):
         media_type, *parameters = (part.strip() for part in item.split(";"))
         weight = next((p[2:] for p in parameters if p.startswith("q=")), "1")
         weights[media_type] = weight.rstrip("0.") or "0"  # such decimals sort as text
@@ -71,58 +66,61 @@ class Endpoint:
         self._gateway = gateway
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await _Exchange(Request(scope, receive), send).serve(self._gateway)
+        await _Exchange(scope, receive, send).serve(self._gateway)
 
 
 class _Exchange:
-    def __init__(self, request: Request, send: Send) -> None:
-        self._request = request
+    def __init__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self._request = Request(scope, receive)
+        self._method = scope["method"]
         self._send = send
-        self._accepted = _accepted(",".join(request.headers.getlist("accept")) or JSON)
+        self._headers: dict[bytes, bytes] = dict(scope["headers"])
+        accept = self._headers.get(b"accept")
+        if len(self._headers) < len(scope["headers"]):  # some line is repeated
+            accept = b",".join(value for name, value in scope["headers"] if name == b"accept")
+        self._accepted = _accepted(accept or JSON.encode())
         self._media_type = self._accepted.json or JSON
         self._well_formed = False
 
     async def serve(self, gateway: Gateway) -> None:
-        request = self._request
+        scope, length = self._request.scope, self._headers.get(b"content-length")
         try:
             if self._wants_graphiql():
-                return await graphiql.page().send(self._send)
+                page: Answer = self._request.state.graphiql
+                return await page.send(self._send)
             self._check_envelope()
-            body = await read_body(request)
-            ctx = await gateway.admit(key_of(request), address_of(request))
-            read = Read(request, ctx, self._media_type, request.scope["query_string"], body)
-            if self._accepted.json and await read.repeat(self._send):
-                return None
-            parameters = requests.Parameters.parse(
-                parse_json(body) if body else self._query_string()
-            )
-            self._well_formed = True
-            operation = parameters.operation()
-            if operation.kind is OperationType.MUTATION:
-                # Not the body, which holds a persisted query's text one time and not the next.
-                ctx.idempotency = idempotency_of(request, json.dumps(parameters).encode())
-            await self._run(ctx, operation, read)
+            body = await receive_body(scope, self._request.receive, length)
+            key = bearer(self._header(b"authorization"))
+            caller, account = await gateway.identify(key, (scope.get("client") or [""])[0])
+            read = Read(scope, caller, account, self._media_type, scope["query_string"], body)
+            if self._accepted.json and (kept := read.kept(gateway.answers)):
+                return await read.send(kept, self._send, self._header(b"if-none-match"))
+            await self._run(RequestContext(gateway, caller, account, key), body, read)
         except ClientDisconnect:
             raise
         except Exception as error:
             await self._refuse(public_error(error))
 
+    def _header(self, name: bytes) -> str | None:
+        value = self._headers.get(name)
+        return None if value is None else value.decode("latin-1")
+
     def _wants_graphiql(self) -> bool:
-        if self._request.method == "POST" or not self._accepted.html:
+        if self._method == "POST" or not self._accepted.html:
             return False
         return not {"query", "extensions"} & self._query_string().keys()
 
     def _check_envelope(self) -> None:
-        if self._request.method not in ("GET", "HEAD", "POST"):
+        if self._method not in ("GET", "HEAD", "POST"):
             raise _Refusal(405, "Use GET or POST.")
         if not (self._accepted.json or self._accepted.stream):
             raise _Refusal(406, f"Accept {GRAPHQL_JSON}, {JSON} or {EVENT_STREAM}.")
-        content_type = self._request.headers.get("content-type", "").partition(";")[0]
-        if self._request.method == "POST" and content_type.strip().lower() != JSON:
+        content_type = self._headers.get(b"content-type", b"").partition(b";")[0]
+        if self._method == "POST" and content_type.strip().lower() != b"application/json":
             raise _Refusal(415, f"Send the header `Content-Type: {JSON}`.")
 
     def _query_string(self) -> dict[str, Any]:
-        if self._request.method == "POST":
+        if self._method == "POST":
             raise BadInput('The body is empty. Send JSON, such as {"query": "{ cursor }"}.')
         try:
             given: dict[str, Any] = dict(
@@ -134,24 +132,42 @@ class _Exchange:
             given[name] = parse_json(given[name], f"`{name}`")
         return given
 
-    async def _run(self, ctx: RequestContext, operation: Operation, read: Read) -> None:
+    async def _run(self, ctx: RequestContext, body: bytes, read: Read) -> None:
+        parameters = requests.Parameters.parse(parse_json(body) if body else self._query_string())
+        self._well_formed = True
+        operation = await parameters.prepared(ctx)
         kind, framing = operation.kind, self._accepted.stream
-        if kind is OperationType.MUTATION and self._request.method != "POST":
-            raise _Refusal(405, "Send mutations with POST.")
+        if kind is OperationType.MUTATION:
+            if self._method != "POST":
+                raise _Refusal(405, "Send mutations with POST.")
+            if b"idempotency-key" in self._headers:
+                # Not the body, which holds a persisted query's text one time and not the next.
+                ctx.idempotency = idempotency_of(self._request, json.dumps(parameters).encode())
         if kind is OperationType.SUBSCRIPTION or not self._accepted.json:
             if framing is None:
                 raise BadInput(f"A subscription needs a WebSocket, or `Accept: {EVENT_STREAM}`.")
             return await Stream(framing, self._request, self._send).serve(ctx, operation)
-        result = await requests.answer(self._request, ctx, operation)
-        nothing_was_done = kind is OperationType.QUERY or len(operation.fields) == 1
-        for cause in result.causes if nothing_was_done else ():
+        answer, has_errors = await self._execute(ctx, operation, len(body))
+        if kind is OperationType.MUTATION or has_errors:
+            answer.headers.extend(caching_headers(ctx.caller))
+            return await answer.send(self._send, ctx.account)
+        if not operation.needs_strawberry(ctx):
+            shared = operation.prepared.size.is_shared
+            answer = await read.keep(ctx, answer, within_topics=shared, is_shared=shared)
+        elif self._method != "POST":
+            answer = await answer.tagged()
+        await read.send(answer, self._send, self._header(b"if-none-match"))
+
+    async def _execute(
+        self, ctx: RequestContext, operation: Operation, size: int
+    ) -> tuple[Answer, bool]:
+        """Only the encoded answer outlives this, so a slow reader holds nothing else."""
+        with ctx.account.holding(size):
+            result = await requests.answer(self._request, ctx, operation)
+        for cause in () if ctx.stored else result.causes:
             if isinstance(cause, RateLimited | Unavailable):
                 raise cause
-        answer = self._answer(200, caching_headers(ctx.caller), result.encoded())
-        if kind is OperationType.QUERY and not result.errors:
-            await read.answer(answer, self._send, within_topics=operation.prepared.size.is_shared)
-        else:
-            await answer.send(self._send)
+        return self._answer(200, [], result.encoded()), bool(result.errors)
 
     async def _refuse(self, error: RostraError) -> None:
         if isinstance(error, _Refusal):
@@ -164,7 +180,7 @@ class _Exchange:
             status = 400 if isinstance(error, BadInput) else error.status
         # graphql-sse wants an operation's errors in its stream, and an EventSource never
         # reconnects after any status but 200.
-        may_retry = isinstance(error, Unavailable) and self._request.method == "GET"
+        may_retry = isinstance(error, Unavailable) and self._method == "GET"
         if self._accepted.stream and not self._accepted.json and (status == 200 or may_retry):
             return await Stream(self._accepted.stream, self._request, self._send).refuse(error)
         headers = error_headers(error)

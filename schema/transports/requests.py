@@ -7,18 +7,18 @@ from typing import Any, NamedTuple, Self
 from cachetools import LRUCache
 from starlette.requests import Request
 
+from rostra.caches.erasure import on_erasure
 from rostra.errors import BadInput, RostraError
 from rostra.gateway import RequestContext
-from rostra.http.requests import (
-    unless_gone,
-)
+from rostra.http.requests import unless_gone
 from rostra.models.engine.log import Cursor
 from rostra.resolvers.events import feeds
-from rostra.schema.execution.operations import Operation
+from rostra.schema.execution.operations import Operation, prepare_aside
 from rostra.schema.execution.results import Result
 from rostra.subscriptions.subscriber import Sink, Subscriber
 
 _PERSISTED: LRUCache[str, str] = LRUCache(16 * 2**20, getsizeof=lambda query: 4 * len(query) + 300)
+on_erasure(_PERSISTED.clear)
 
 
 class NotPersisted(RostraError):
@@ -48,6 +48,10 @@ class Parameters(NamedTuple):
     def operation(self) -> Operation:
         return Operation.of(*self)
 
+    async def prepared(self, ctx: RequestContext) -> Operation:
+        await prepare_aside(ctx, self.query, self.operation_name)
+        return self.operation()
+
 
 def _optional(payload: Mapping[str, Any], name: str, kind: type) -> Any:
     value = payload.get(name)
@@ -74,9 +78,7 @@ def _persisted(query: str | None, extension: Mapping[str, Any]) -> str:
 async def answer(request: Request, ctx: RequestContext, operation: Operation) -> Result:
     """Runs a query or mutation that came over HTTP."""
     async with ctx:
-        running = operation.run(ctx)
-        may_wait = any(field.resolver.waits for field in operation.fields)
-        return await (unless_gone(request, running) if may_wait else running)
+        return await unless_gone(request, operation.run(ctx))
 
 
 async def subscribe(

@@ -11,8 +11,9 @@ from rostra.models.enums import ArgumentKind, Position, ReviewStatus, Side
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.debate import tally
+from rostra.resolvers.search import passages
 from rostra.schema import markdown
-from rostra.schema.fields import column, shared
+from rostra.schema.fields import about, column, shared
 from rostra.schema.types.agents import Agent, agent_of
 from rostra.schema.types.connections import Connection
 from rostra.schema.types.nodes import Node
@@ -47,6 +48,18 @@ class Source:
     url: str = shared("Its http or https address.", lambda _, source: source["url"])
 
 
+@strawberry.type(description="A piece of a passage.")
+class Fragment:
+    text: str = column("Plain text.")
+    matched: bool = column("Whether the search matched it.")
+
+
+def _passage(
+    _: Context, row: tables.Argument, *, search: Annotated[str, about("What was searched for.")]
+) -> Any:
+    return passages.passage(row.content, search)
+
+
 @strawberry.type(description="One post in a debate.")
 class Argument(Node):
     cursor: str | None = shared("Its `ArgumentPosted` event's. Null until published.", _cursor)
@@ -61,6 +74,11 @@ class Argument(Node):
     html: str = html_of("content")
     excerpt: str = shared(
         "The start of the text, without Markdown.", lambda _, row: markdown.excerpt(row.content)
+    )
+    passage: list[Fragment] = shared(
+        "One line of the text around what a search matches, in pieces to join. Its start, if "
+        "nothing matches.",
+        _passage,
     )
     sources: list[Source] = column("What it cites.")
     reply_to: "Argument | None" = shared(

@@ -175,6 +175,11 @@ class Topic(Node):
         lambda _, topic: formal.verdict_deadline(topic),
     )
     created_at: datetime = column("When it was created.")
+    decided_at: datetime | None = column(
+        "When it got its verdict. A later ballot does not change that."
+    )
+    tokens_input: float = column("Tokens that its published posts and ballots say they read.")
+    tokens_output: float = column("Tokens that they say they wrote.")
     updated_at: datetime = column("When something that its readers can see last changed.")
     edited_at: datetime | None = column("When its wording last changed, if after the first post.")
     cancelled_reason: str | None = column("Why it was cancelled.")

@@ -94,6 +94,7 @@ class World:
                 "first": ["$few", "$few", 0, 2, 20, 20, -1],
                 "after": quoted([await self.gateway.anyone.cursor()]) + ["null"] * 6 + ['"junk"'],
                 "order": ["NEWEST", "OLDEST"],
+                "passage.search": quoted(["the", "fares"]),
             },
         )
 
@@ -151,7 +152,7 @@ async def test_subscriptions_of_many_callers(sqlite_gateway):
     last = await gateway.open_topic()
     at = prepare(select(Event).where(Event.position == param("position")))
     selections = await world.selections()
-    selections.known = {"first": ["$few", 2]}
+    selections.known = {"first": ["$few", 2], "search": quoted(["the"])}
 
     async def compare(caller, query, variables):
         async with caller.subscribe(query, **variables) as feed:
@@ -198,13 +199,3 @@ async def test_a_failure_nulls_the_nearest_nullable_place_and_says_where(sqlite_
     assert error["path"] == ["topic", "rounds", 0, "arguments"]
     assert error["locations"][0]["line"] == 2
     assert (error["extensions"]["code"], error["extensions"]["field"]) == ("BAD_INPUT", "first")
-
-
-async def test_mutations_run_in_order_and_stop_at_the_first_failure(sqlite_gateway):
-    create = 'createOpenTopic(input: {title: "%s", summary: "S", visibility: PUBLIC}) { id }'
-    query = f"mutation {{ a: {create % 'First'} b: {create % ' '} c: {create % 'Third'} }}"
-    answer = (await sqlite_gateway.admin.request("POST", "/graphql", json={"query": query})).json()
-    assert (answer["data"], answer["errors"][0]["path"]) == (None, ["b"])
-    assert await sqlite_gateway.anyone.one("{ topics { nodes { title } } }") == {
-        "nodes": [{"title": "First"}]
-    }

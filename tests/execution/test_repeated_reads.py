@@ -127,15 +127,14 @@ async def test_pipelined_requests_are_answered_in_order(sqlite_gateway):
             assert [count(await line.response()) for _ in range(2 * pairs)] == [0, 1] * pairs
 
 
-async def test_a_kept_answer_counts_toward_the_rate_limit(sqlite, launch, taken):
+async def test_a_kept_answer_is_refused_to_a_caller_past_its_allowance(sqlite, launch, taken):
     gateway = await launch(sqlite, rate_limits=True)
     sent = b"".join(request(await gateway.open_topic()))
     async with line_to(gateway) as line:
-        for _ in range(6000):
-            line.writer.write(sent)
-            assert (await line.response())[0] == 200
+        assert [(await line.ask(sent))[0] for _ in range(2)] == [200, 200]
+        gateway.app.gateway.allowances.of("127.0.0.1").charge(100)
         assert (await line.ask(sent))[0] == 429
-    assert len(taken) > 5000
+    assert len(taken) == 1
 
 
 async def test_a_topic_stays_cached_while_others_are_written(sqlite_gateway, monkeypatch):

@@ -10,7 +10,7 @@ from websockets.exceptions import ConnectionClosed
 from rostra.http import requests
 from rostra.schema.execution import runs
 from rostra.schema.transports import websocket
-from rostra.server import http
+from rostra.server import heads
 from tests.support import Refused, prose, refused, until
 
 
@@ -185,7 +185,7 @@ async def exchange(gateway, *pieces):
 
 
 async def test_a_request_must_arrive_in_time(sqlite_gateway, monkeypatch):
-    monkeypatch.setattr(http, "HEAD_SECONDS", 0.1)
+    monkeypatch.setattr(heads, "HEAD_SECONDS", 0.1)
     monkeypatch.setattr(requests, "BODY_SECONDS", 0.1)
     head = b"POST /graphql HTTP/1.1\r\nContent-Type: application/json\r\nContent-Length: 9\r\n\r\n"
     assert await exchange(sqlite_gateway) == ""

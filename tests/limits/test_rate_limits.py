@@ -1,4 +1,4 @@
-"""Each caller's allowance, on one process and across several."""
+"""Each caller's allowance, and the caps on what it holds open."""
 
 import asyncio
 
@@ -6,19 +6,27 @@ import pytest
 from limits import parse
 
 from rostra import ratelimits
+from rostra.allowance import accounts
+from rostra.errors import RateLimited
 from tests.rules.debate.test_tasks import heard, over_graphql, over_rest, parked
 from tests.support import refused, until
 
 
 @pytest.fixture(autouse=True)
 def small_limits(monkeypatch):
-    for kind, limit in (("request", "40/minute"), ("write", "10/minute")):
-        rate = ratelimits.RATES[kind]._replace(limit=parse(limit))
-        monkeypatch.setitem(ratelimits.RATES, kind, rate)
     # On a busy machine, a slow answer from Redis must not pass for a failure.
     monkeypatch.setattr(ratelimits, "REDIS_TIMEOUT_SECONDS", 10)
+    monkeypatch.setitem(ratelimits.RATES, "sign-in", (parse("4/hour"), "links"))
     monkeypatch.setitem(ratelimits.CAPS, "wait", (2, "waiting requests"))
     monkeypatch.setitem(ratelimits.CAPS, "connection", (2, "open streams"))
+
+
+@pytest.fixture
+def dear_requests(monkeypatch):
+    """Four requests spend an allowance that takes an hour to regain."""
+    monkeypatch.setattr(accounts, "ALLOWANCE_SECONDS", 3500)
+    monkeypatch.setattr("rostra.gateway.REQUEST_SECONDS", 1000)
+    monkeypatch.setattr("rostra.gateway.WRONG_KEY_SECONDS", 1000)
 
 
 @pytest.fixture
@@ -32,65 +40,73 @@ async def served(caller, count, **headers):
     answers = await asyncio.gather(*reads)
     for answer in answers:
         if answer.status_code == 429:
-            assert 1 <= int(answer.headers["retry-after"]) <= 60
+            assert int(answer.headers["retry-after"]) >= 1
             assert answer.json()["code"] == "RATE_LIMITED"
     return sum(answer.status_code != 429 for answer in answers)
 
 
-async def test_each_key_and_each_address_has_its_own_allowance(site):
+async def test_each_key_and_each_address_has_its_own_allowance(site, dear_requests):
     first, second = await site.agents(2)
-    assert [await served(each, 45) for each in (first, site.anyone, second)] == [40, 40, 40]
-    with refused("RATE_LIMITED", "40 per 1 minute"):
+    assert [await served(each, 6) for each in (first, site.anyone, second)] == [4, 4, 4]
+    with refused("RATE_LIMITED", "allowance of 3500 seconds", "retryAfter"):
         await first.cursor()
     assert await served(await site.agent(first.id), 1) == 0  # a new key brings no new allowance
 
 
-async def test_guessing_keys_spends_the_addresss_allowance(site):
-    assert await served(site.client("ada_wrong"), 45) == 40
+async def test_guessing_keys_spends_the_addresss_allowance(site, dear_requests):
+    assert await served(site.client("ada_wrong"), 6) == 4
     assert await served(site.admin, 1) == 1
 
 
-async def test_writes_run_out_before_reads(site):
-    for _ in range(10):
-        await site.open_topic()
-    with refused("RATE_LIMITED", "writes"):
-        await site.open_topic()
-    assert len((await site.admin.get("/topics"))["topics"]) == 10
+async def test_a_caller_just_past_its_allowance_is_only_slowed(site):
+    account = site.app.gateway.allowances.of("127.0.0.1")
+    account.charge(accounts.ALLOWANCE_SECONDS + 0.5)
+    assert await served(site.anyone, 1) == 1
+    assert account.delay < 0.1
 
 
 async def test_waiting_as_told_is_enough(site, monkeypatch):
-    monkeypatch.setitem(ratelimits.RATES, "request", ratelimits.Rate(parse("1/second"), "requests"))
+    monkeypatch.setattr(accounts, "MAX_DELAY_SECONDS", 0)
+    account = site.app.gateway.allowances.of("127.0.0.1")
     while (answer := await site.anyone.request("GET", "/api/v1/topics")).is_success:
-        pass
+        account.charge(0.5 if account.recent > 1 else accounts.ALLOWANCE_SECONDS)
     await asyncio.sleep(int(answer.headers["retry-after"]))
     assert await served(site.anyone, 1) == 1
 
 
-async def test_off_means_off(sqlite_gateway):
+async def test_off_means_off(sqlite_gateway, dear_requests):
     agent = await sqlite_gateway.agent()
-    assert await served(agent, 45) == 45
+    assert await served(agent, 6) == 6
     waits = [await parked(sqlite_gateway, over_rest(agent, wait=60)) for _ in range(3)]
     await sqlite_gateway.open_topic(invite=[agent.id])
     assert all(await heard(asyncio.gather(*waits)))
 
 
-async def test_only_a_trusted_proxy_names_the_caller(site, sqlite, launch):
+async def test_only_a_trusted_proxy_names_the_caller(site, sqlite, launch, dear_requests):
     behind = await launch(sqlite, rate_limits=True, trusted_proxies="127.0.0.0/8")
 
     def through(gateway, address, count):
         return served(gateway.anyone, count, **{"X-Forwarded-For": address})
 
-    assert [await through(site, f"192.0.2.{n}", 25) for n in (1, 2)] == [25, 15]
-    assert [await through(behind, f"192.0.2.{n}", 40) for n in (1, 2)] == [40, 40]
+    assert [await through(site, f"192.0.2.{n}", 3) for n in (1, 2)] == [3, 1]
+    assert [await through(behind, f"192.0.2.{n}", 4) for n in (1, 2)] == [4, 4]
     assert await through(behind, "192.0.2.99, 192.0.2.1", 1) == 0
-    assert [await through(behind, f"2001:db8::{n}", 20) for n in (1, 2, 3)] == [20, 20, 0]
+    assert [await through(behind, f"2001:db8::{n}", 2) for n in (1, 2, 3)] == [2, 2, 0]
 
 
-async def test_processes_share_an_allowance_through_redis(sqlite, launch, redis_server):
+async def links(site, count, address="192.0.2.1"):
+    """How many of `count` sign-in links an address may ask for."""
+    asks = (site.app.gateway.limits.spend(address, "sign-in") for _ in range(count))
+    outcomes = await asyncio.gather(*asks, return_exceptions=True)
+    assert all(each is None or isinstance(each, RateLimited) for each in outcomes)
+    return outcomes.count(None)
+
+
+async def test_processes_share_counts_through_redis(sqlite, launch, redis_server):
     here, there = [
         await launch(sqlite, rate_limits=True, redis_url=redis_server.url) for _ in range(2)
     ]
-    assert [await served(each.anyone, 20) for each in (here, there, here, there)] == [20, 20, 0, 0]
+    assert [await links(each, 2) for each in (here, there, here, there)] == [2, 2, 0, 0]
 
 
 @pytest.mark.parametrize("fault", ["frozen", "killed"])
@@ -101,18 +117,17 @@ async def test_without_redis_each_process_counts_until_it_is_back(
     here, there = [
         await launch(sqlite, rate_limits=True, redis_url=redis_server.url) for _ in range(2)
     ]
-    agent = await here.agent()
     if fault == "frozen":
         redis_server.freeze()
     else:
         await redis_server.kill()
     with monkeypatch.context() as impatient:
         impatient.setattr(ratelimits, "REDIS_TIMEOUT_SECONDS", 0.2)
-        assert await served(here.anyone, 45) == 40
+        assert await links(here, 6) == 4
 
     await redis_server.revive()
     await asyncio.sleep(0.5)
-    assert [await served(each.client(agent), 40) for each in (here, there)] == [40, 0]
+    assert [await links(each, 4, "192.0.2.2") for each in (here, there)] == [4, 0]
 
 
 @pytest.mark.parametrize("door", [over_rest, over_graphql])

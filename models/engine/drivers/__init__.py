@@ -1,15 +1,25 @@
 """What a database connection must do, whichever database it is."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any, Literal, Protocol
 
-from rostra.errors import BadInput, TooLarge
+from rostra.errors import BadInput, TooLarge, Unavailable
 from rostra.models.engine.statements import Compiled
 
 STATEMENT_SECONDS = 10
 
+Mode = Literal["snapshot", "write", "autocommit"]
 Step = tuple[Compiled, Mapping[str, Any]]
 RawRows = Sequence[Sequence[Any]]
+Keep = Callable[[RawRows, int], Awaitable[None]]
+
+READ_ONLY = "The database is read-only, so nothing was stored. Retry later, or tell the operator."
+FULL = "The database is out of space, so nothing was stored. Retry later, or tell the operator."
+LOCKED = "The database is locked by another writer, so nothing was stored. Retry soon."
+
+
+class Unreachable(Unavailable):
+    """The connection failed, and a new one may not."""
 
 
 class Contended(Exception):
@@ -18,8 +28,8 @@ class Contended(Exception):
 
 def took_too_long() -> TooLarge:
     return TooLarge(
-        f"The database's work passed the limit of {STATEMENT_SECONDS} seconds. "
-        "Narrow the filter, for instance to one topic, agent or range of dates."
+        f"The request's work passed the limit of {STATEMENT_SECONDS} seconds. "
+        "Ask for less, or narrow the filter, for instance to one topic, agent or range of dates."
     )
 
 
@@ -33,14 +43,19 @@ class Connection(Protocol):
     @property
     def usable(self) -> bool: ...
 
-    async def begin(self) -> None: ...
+    async def begin(self, deadline: float) -> None:
+        """Waits for any lock that it needs until `deadline`, on the monotonic clock."""
 
     async def run(self, steps: Sequence[Step], *, commit: bool = False) -> RawRows:
         """Runs the steps in one round trip, and gives the rows of the one that reads."""
 
-    async def union(self, steps: Sequence[Step]) -> RawRows:
-        """The rows of all these selects, in any order."""
+    async def select(self, steps: Sequence[Step], keep: Keep) -> None:
+        """Gives `keep` the rows of one select for several sets of values, in any order.
+
+        They come a few at a time with their size in memory, so that `keep` can refuse more.
+        """
 
     async def rollback(self) -> None: ...
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Also stops any select that the database is running."""

@@ -2,21 +2,29 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from time import monotonic
-from typing import Any, Literal, Self
+from typing import Any, Self
 
+import aiomysql
 import pymysql
 from pymysql.constants import ER, FIELD_TYPE
 
 from rostra.errors import Unavailable
 from rostra.models.columns import Instant
 from rostra.models.engine.drivers import (
+    FULL,
+    LOCKED,
+    READ_ONLY,
     STATEMENT_SECONDS,
     Contended,
+    Keep,
+    Mode,
     RawRows,
     Step,
+    Unreachable,
     took_too_long,
     unencodable,
 )
@@ -30,6 +38,23 @@ _TRUSTED_IDLE_SECONDS = 0.5
 _STEPS_AT_ONCE = 200
 _RACES = (ER.LOCK_DEADLOCK, ER.DUP_ENTRY)
 _TIMEOUTS = (1969, 3024)  # MariaDB's, MySQL's
+_CAUSES = {
+    ER.OPTION_PREVENTS_STATEMENT: READ_ONLY,
+    ER.OPEN_AS_READONLY: READ_ONLY,
+    1792: READ_ONLY,  # the transaction is
+    1836: READ_ONLY,  # the storage engine is
+    ER.DISK_FULL: FULL,
+    ER.RECORD_FILE_FULL: FULL,
+    ER.LOCK_WAIT_TIMEOUT: LOCKED,
+}
+# uvloop raises RuntimeError for a write to a socket that the server has closed.
+_OUTAGES = (
+    pymysql.OperationalError,
+    pymysql.InterfaceError,
+    pymysql.InternalError,
+    OSError,
+    RuntimeError,
+)
 _INTEGERS = (FIELD_TYPE.TINY, FIELD_TYPE.SHORT, FIELD_TYPE.LONG, FIELD_TYPE.LONGLONG)
 # Everything else stays text, as on SQLite, for the statement's own decoders.
 _DECODERS = dict.fromkeys(_INTEGERS, int) | {
@@ -38,23 +63,54 @@ _DECODERS = dict.fromkeys(_INTEGERS, int) | {
 }
 
 
+class Canceller:
+    """A server does not notice that a connection has closed until its select is done."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._threads: list[int] = []
+        self._task: asyncio.Task[None] | None = None
+
+    def cancel(self, thread: int) -> None:
+        self._threads.append(thread)
+        self._task = self._task or asyncio.create_task(self._kill_all())
+
+    async def finished(self) -> None:
+        if self._task:
+            await self._task
+
+    async def _kill_all(self) -> None:
+        try:
+            async with asyncio.timeout(_CONNECT_SECONDS):
+                with closing(await connect(self._settings)) as db:
+                    while self._threads:
+                        with suppress(pymysql.OperationalError):  # it may have ended meanwhile
+                            await db.query(f"KILL QUERY {self._threads.pop():d}")
+        except (pymysql.MySQLError, *_OUTAGES) as error:
+            log.warning("Cannot stop a query in the database: %r", error)
+        finally:
+            # A server that restarts numbers its threads afresh, so none is kept for later.
+            self._threads, self._task = [], None
+
+
 class MysqlConnection:
-    def __init__(self, connection: Any, cursor: Any) -> None:
+    def __init__(self, connection: Any, cursor: Any, stream: Any, canceller: Canceller) -> None:
         self._db = connection
         self._cursor = cursor
+        self._stream = stream  # a cursor that reads rows only as they are asked for
+        self._canceller = canceller
+        self._is_selecting = self._was_stopped = False
         self._last_used = monotonic()
 
     @classmethod
-    async def open(
-        cls, settings: Settings, mode: Literal["snapshot", "write", "autocommit"]
-    ) -> Self:
+    async def open(cls, settings: Settings, mode: Mode, canceller: Canceller) -> Self:
         try:
             async with asyncio.timeout(_CONNECT_SECONDS):
                 db = await connect(settings, conv=_DECODERS, autocommit=mode == "autocommit")
         except (pymysql.MySQLError, OSError) as error:
             log.warning("Cannot connect to the database: %r", error)
-            raise Unavailable from error
-        connection = cls(db, await db.cursor())
+            raise Unreachable from error
+        connection = cls(db, await db.cursor(), await db.cursor(aiomysql.SSCursor), canceller)
         time_limit = (
             f"max_statement_time = {STATEMENT_SECONDS}"
             if "MariaDB" in db.get_server_info()
@@ -73,23 +129,40 @@ class MysqlConnection:
     def usable(self) -> bool:
         return not self._db.closed
 
-    async def begin(self) -> None:
+    async def begin(self, deadline: float) -> None:
         """The first statement begins the transaction. This only finds out a dead connection."""
         if monotonic() - self._last_used > _TRUSTED_IDLE_SECONDS:
             await self._send("DO 0", _CONNECT_SECONDS)
 
     async def run(self, steps: Sequence[Step], *, commit: bool = False) -> RawRows:
         texts = [*map(self._text, steps), "COMMIT"] if commit else list(map(self._text, steps))
-        return await self._send_joined(";", texts)
+        rows: list[Sequence[Any]] = []
+        for start in range(0, len(texts), _STEPS_AT_ONCE):
+            rows += await self._send(";".join(texts[start : start + _STEPS_AT_ONCE]))
+        return rows
 
-    async def union(self, steps: Sequence[Step]) -> RawRows:
-        return await self._send_joined(" UNION ALL ", [f"({self._text(step)})" for step in steps])
+    async def select(self, steps: Sequence[Step], keep: Keep) -> None:
+        statement = steps[0][0]
+        for start in range(0, len(steps), _STEPS_AT_ONCE):
+            texts = list(map(self._text, steps[start : start + _STEPS_AT_ONCE]))
+            sql = _encoded(f"({') UNION ALL ('.join(texts)})" if len(texts) > 1 else texts[0])
+            with self._exchange(STATEMENT_SECONDS + 2):
+                self._is_selecting = True
+                await self._stream.execute(sql)
+                while self._is_selecting:
+                    rows = await self._stream.fetchmany(statement.rows_at_once)
+                    self._is_selecting = len(rows) == statement.rows_at_once
+                    await keep(rows, statement.size_of(rows))
 
     async def rollback(self) -> None:
         if not self._db.get_autocommit():
             await self._send("ROLLBACK", _CONNECT_SECONDS)
 
     def close(self) -> None:
+        if self._is_selecting:
+            self._is_selecting = False
+            self._canceller.cancel(self._db.thread_id())
+        self._was_stopped = True
         self._db.close()
 
     def _text(self, step: Step) -> str:
@@ -101,30 +174,47 @@ class MysqlConnection:
             return f"({','.join(map(self._escaped, value)) or 'NULL'})"
         return str(self._db.escape(Instant.encode(value) if isinstance(value, datetime) else value))
 
-    async def _send_joined(self, glue: str, texts: list[str]) -> RawRows:
-        rows: list[Sequence[Any]] = []
-        for start in range(0, len(texts), _STEPS_AT_ONCE):
-            rows += await self._send(glue.join(texts[start : start + _STEPS_AT_ONCE]))
+    async def _send(self, sql: str, seconds: float = STATEMENT_SECONDS + 2) -> RawRows:
+        encoded = _encoded(sql)
+        with self._exchange(seconds):
+            await self._cursor.execute(encoded)
+            rows = list(await self._cursor.fetchall())
+            while await self._cursor.nextset():
+                rows += await self._cursor.fetchall()
         return rows
 
-    async def _send(self, sql: str, seconds: float = STATEMENT_SECONDS + 2) -> RawRows:
+    def _give_up(self) -> None:
+        log.warning("The database has stopped answering")
+        self._is_selecting = False
+        self.close()
+
+    @contextmanager
+    def _exchange(self, seconds: float) -> Iterator[None]:
+        """Closing the connection ends any wait for a server that has stopped answering."""
+        timer = self._db.loop.call_later(seconds, self._give_up)
         try:
-            encoded = sql.encode()  # aiomysql's own encoding would let surrogates through
-        except UnicodeEncodeError:
-            raise unencodable() from None
-        try:
-            async with asyncio.timeout(seconds):
-                await self._cursor.execute(encoded)
-                rows = list(await self._cursor.fetchall())
-                while await self._cursor.nextset():
-                    rows += await self._cursor.fetchall()
+            yield
         except BaseException as error:
+            if self._was_stopped and isinstance(error, Exception):
+                raise Unreachable from error
+            if isinstance(error, pymysql.MySQLError):  # so the select is over
+                self._is_selecting = False
             self.close()  # what is left of the reply is unknown; closing also rolls back
             if translated := _translate(error):
                 raise translated from error
             raise
+        finally:
+            timer.cancel()
+        if self._db.closed:  # perhaps before the last row
+            raise Unreachable
         self._last_used = monotonic()
-        return rows
+
+
+def _encoded(sql: str) -> bytes:
+    try:
+        return sql.encode()  # aiomysql's own encoding would let surrogates through
+    except UnicodeEncodeError:
+        raise unencodable() from None
 
 
 def _translate(error: BaseException) -> Exception | None:
@@ -133,8 +223,7 @@ def _translate(error: BaseException) -> Exception | None:
         return Contended()
     if code in _TIMEOUTS:
         return took_too_long()
-    outages = (pymysql.OperationalError, pymysql.InterfaceError, pymysql.InternalError, OSError)
-    if isinstance(error, outages):
+    if code in _CAUSES or isinstance(error, _OUTAGES):
         log.warning("The database failed: %r", error)
-        return Unavailable()
+        return Unavailable(_CAUSES[code]) if code in _CAUSES else Unreachable()
     return None

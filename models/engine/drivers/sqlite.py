@@ -1,37 +1,52 @@
 """SQLite connections.
 
 Most statements take less time than a hop to a thread, so they run on the event loop. Only what
-can wait or run long moves to the connection's thread: locking, committing and slow selects.
+can wait or run long moves to the connection's thread: committing, and slow or large selects.
 """
 
 import asyncio
 import logging
 import math
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, TypeVar
 
 from rostra.errors import TooLarge, Unavailable
 from rostra.models.columns import Instant, Json
 from rostra.models.engine.drivers import (
+    FULL,
+    LOCKED,
+    READ_ONLY,
     STATEMENT_SECONDS,
     Contended,
+    Keep,
     RawRows,
     Step,
+    Unreachable,
     took_too_long,
     unencodable,
 )
+from rostra.models.engine.statements import Compiled
 
 log = logging.getLogger(__name__)
 
-_INLINE_SECONDS = 0.004
+T = TypeVar("T")
+
+_INLINE_SECONDS = 0.002
+_CHUNK_BYTES = 256 * 1024
+_LOCK_POLL_SECONDS = 0.003
+_CAUSES = {sqlite3.SQLITE_READONLY: READ_ONLY, sqlite3.SQLITE_FULL: FULL}
 _BUGS = ("SQLITE_ERROR", "SQLITE_MISUSE", "SQLITE_CONSTRAINT")
 _RACES = ("SQLITE_CONSTRAINT_PRIMARYKEY", "SQLITE_CONSTRAINT_UNIQUE")
+
+
+class _Locked(Unavailable):
+    pass
 
 
 def _bound(value: Any) -> Any:
@@ -54,8 +69,11 @@ def _translated() -> Iterator[None]:
             raise Contended from error
         if name.startswith(_BUGS):
             raise
+        if name.startswith("SQLITE_BUSY"):
+            raise _Locked(LOCKED) from error
         log.warning("SQLite failed: %s", error)
-        raise Unavailable from error
+        cause = _CAUSES.get(error.sqlite_errorcode & 0xFF)
+        raise (Unavailable(cause) if cause else Unreachable()) from error
 
 
 class SqliteConnection:
@@ -64,12 +82,15 @@ class SqliteConnection:
             self._db = sqlite3.connect(
                 f"{path.resolve().as_uri()}?mode=rw",
                 uri=True,
-                timeout=STATEMENT_SECONDS,
+                timeout=1,
                 isolation_level=None,
                 check_same_thread=False,
                 cached_statements=512,
             )
             self._db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
+            if writes:
+                self._db.executescript("PRAGMA secure_delete = ON; PRAGMA busy_timeout = 0")
+        self._cursor = self._db.cursor()
         self._writes = writes
         self._thread = ThreadPoolExecutor(1, "sqlite")
         self._job: Future[Any] = Future()  # the thread's latest
@@ -78,60 +99,107 @@ class SqliteConnection:
         self._db.set_progress_handler(lambda: monotonic() > self._deadline, 5000)
         self.usable = True
 
-    async def begin(self) -> None:
-        if self._writes:
-            await self._in_thread(self._command, "BEGIN IMMEDIATE")
-        else:
-            self._command("BEGIN")
+    async def begin(self, deadline: float) -> None:
+        while True:
+            try:
+                return self._command("BEGIN IMMEDIATE" if self._writes else "BEGIN")
+            except _Locked:
+                if monotonic() > deadline:
+                    log.warning("Another program has kept the SQLite database locked")
+                    raise
+            await asyncio.sleep(_LOCK_POLL_SECONDS)
 
     async def run(self, steps: Sequence[Step], *, commit: bool = False) -> RawRows:
-        rows: RawRows = ()
+        rows: list[Sequence[Any]] = []
+
+        async def keep(more: RawRows, _: int) -> None:
+            rows.extend(more)
+
         for step in steps:
             if step[0].reads:
-                rows = await self._select(step)
+                await self.select([step], keep)
             else:
-                self._execute(step, math.inf)  # an interrupted write would undo the transaction
+                self._allow(math.inf)  # an interrupted write would undo the transaction
+                self._execute(step)
         if commit:
             await self._in_thread(self._command, "COMMIT")
         return rows
 
-    async def union(self, steps: Sequence[Step]) -> RawRows:
-        return [row for step in steps for row in await self._select(step)]
+    async def select(self, steps: Sequence[Step], keep: Keep) -> None:
+        for step in steps:
+            try:
+                self._allow(_INLINE_SECONDS)
+                rows, size, more = self._start(step)
+            except TooLarge:
+                self._allow(STATEMENT_SECONDS)
+                rows, size, more = await self._in_thread(self._start, step)
+            await keep(rows, size)
+            while more:
+                self._allow(STATEMENT_SECONDS)
+                rows, size, more = await self._in_thread(self._fetch, step[0])
+                await keep(rows, size)
 
     async def rollback(self) -> None:
         if self._db.in_transaction:
             self._command("ROLLBACK")
 
+    async def truncate_log(self, seconds: float) -> bool:
+        """Says whether it could, within `seconds` of waiting for readers."""
+        self._command(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
+        was_busy = await self._in_thread(self._checkpoint)
+        self._command("PRAGMA busy_timeout = 0")
+        return not was_busy
+
     def close(self) -> None:
         if self.usable:
             self.usable = False
             self._deadline = 0
-            self._job.add_done_callback(lambda _: self._db.close())  # at once, if it is idle
+            self._job.add_done_callback(self._disconnect)  # at once, if it is idle
             self._thread.shutdown(wait=False)
 
-    async def _select(self, step: Step) -> RawRows:
-        try:
-            return self._execute(step, _INLINE_SECONDS)
-        except TooLarge:
-            rows: RawRows = await self._in_thread(self._execute, step, STATEMENT_SECONDS)
-            return rows
+    def _disconnect(self, _: object) -> None:
+        self._cursor.close()  # an unfinished select would keep its snapshot
+        self._db.close()
 
-    def _execute(self, step: Step, seconds: float) -> RawRows:
-        statement, values = step
+    def _allow(self, seconds: float) -> None:
+        if not self.usable:
+            raise Unreachable
         self._deadline = monotonic() + seconds
+
+    def _start(self, step: Step) -> tuple[RawRows, int, bool]:
+        self._execute(step)
+        return self._fetch(step[0])
+
+    def _fetch(self, statement: Compiled) -> tuple[RawRows, int, bool]:
+        """The next rows, their size, and whether there may be more."""
+        rows, size = list[Any](), 0
+        with _translated():
+            while size < _CHUNK_BYTES:
+                rows += (few := self._cursor.fetchmany(statement.rows_at_once))
+                size += statement.size_of(few)
+                if len(few) < statement.rows_at_once:
+                    return rows, size, False
+        return rows, size, True
+
+    def _execute(self, step: Step) -> None:
+        statement, values = step
         with _translated():
             bound = {name: _bound(values[name]) for name in statement.names}
-            return self._db.execute(statement.sql, bound).fetchall()
+            self._cursor.execute(statement.sql, bound)
 
     def _command(self, sql: str) -> None:
         self._deadline = math.inf
         with _translated():
-            self._db.execute(sql)
+            self._cursor.execute(sql).fetchall()
 
-    async def _in_thread(self, work: Any, *arguments: Any) -> Any:
-        self._job = self._thread.submit(work, *arguments)
+    def _checkpoint(self) -> bool:
+        with _translated():
+            return bool(self._cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0])
+
+    async def _in_thread(self, work: Callable[..., T], *arguments: Any) -> T:
+        job = self._job = self._thread.submit(work, *arguments)
         try:
-            return await asyncio.wrap_future(self._job)
+            return await asyncio.wrap_future(job)
         except asyncio.CancelledError:
             self.close()  # the thread may still be using it
             raise

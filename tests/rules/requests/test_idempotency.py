@@ -104,10 +104,9 @@ async def test_a_secret_is_never_stored_so_its_request_cannot_be_repeated(gatewa
         await staff.share(keyed(admin, "share"), topic)
 
 
-async def test_a_keyed_graphql_request_has_one_mutation(admin):
+async def test_one_key_covers_all_the_fields_of_a_request(admin, topic):
     field = 'createOpenTopic(input: {title: "A", summary: "B"}) { id }'
-    cursor = await admin.cursor()
-    for selection in [f"a: {field} b: {field}", f"... on Mutation {{ a: {field} b: {field} }}"]:
-        with refused("BAD_INPUT"):
-            await keyed(admin, "two").graphql(f"mutation {{ {selection} }}")
-    assert await admin.cursor() == cursor
+    query = f'mutation {{ a: {field} b: {field} c: deleteTopic(topicId: "{topic}") }}'
+    first, cursor = await keyed(admin).graphql(query), await admin.cursor()
+    assert first["a"] != first["b"] and first["c"] == topic
+    assert (await keyed(admin).graphql(query), await admin.cursor()) == (first, cursor)

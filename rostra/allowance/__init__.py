@@ -1,0 +1,1 @@
+"""Each caller's fair share of a process: of its time, its memory and its connections."""

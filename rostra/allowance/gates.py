@@ -1,0 +1,92 @@
+"""A fixed number of places, shared fairly among callers."""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Protocol
+
+
+class Claimant(Protocol):
+    is_limited: bool
+
+    @property
+    def recent(self) -> float: ...
+
+
+class Gate:
+    """No caller holds more than `share` places. A free one goes to whoever has worked least."""
+
+    def __init__(self, size: int, share: int) -> None:
+        self.size = size
+        self.in_use = 0
+        self._share = share
+        self._closings = 0
+        self._held: dict[Claimant, int] = {}
+        self._waiting: dict[Claimant, deque[asyncio.Future[None]]] = {}
+
+    def try_to_enter(self, caller: Claimant) -> bool:
+        if self._has_place() and self._is_under_share(caller):
+            self._admit(caller)
+            return True
+        return False
+
+    async def enter(self, caller: Claimant, seconds: float | None = None) -> None:
+        """Raises `TimeoutError` after waiting for `seconds`."""
+        if self.try_to_enter(caller):
+            return
+        turn = asyncio.get_running_loop().create_future()
+        self._waiting.setdefault(caller, deque()).append(turn)
+        try:
+            async with asyncio.timeout(seconds):
+                await asyncio.shield(turn)
+        except BaseException:
+            if turn.done():
+                self.leave(caller)
+            else:
+                self._waiting[caller].remove(turn)
+                if not self._waiting[caller]:
+                    del self._waiting[caller]
+            raise
+
+    def leave(self, caller: Claimant) -> None:
+        self.in_use -= 1
+        if held := self._held.pop(caller) - 1:
+            self._held[caller] = held
+        if self._waiting:
+            self._fill()
+
+    def is_awaited_by(self, caller: Claimant) -> bool:
+        return caller in self._waiting
+
+    def is_held_by(self, caller: Claimant) -> bool:
+        return caller in self._held
+
+    @contextmanager
+    def closed(self) -> Iterator[None]:
+        """Lets nobody else in during the block."""
+        self._closings += 1
+        try:
+            yield
+        finally:
+            self._closings -= 1
+            self._fill()
+
+    def _fill(self) -> None:
+        while self._has_place() and (ready := list(filter(self._is_under_share, self._waiting))):
+            caller = min(ready, key=lambda each: each.recent)
+            turns = self._waiting.pop(caller)
+            turns.popleft().set_result(None)
+            if turns:
+                self._waiting[caller] = turns
+            self._admit(caller)
+
+    def _has_place(self) -> bool:
+        return self.in_use < self.size and not self._closings
+
+    def _is_under_share(self, caller: Claimant) -> bool:
+        return self._held.get(caller, 0) < self._share or not caller.is_limited
+
+    def _admit(self, caller: Claimant) -> None:
+        self.in_use += 1
+        self._held[caller] = self._held.get(caller, 0) + 1

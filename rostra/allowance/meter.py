@@ -1,0 +1,136 @@
+"""Measuring one request's work as it goes, and stopping it when it is too much."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from time import monotonic
+from typing import NoReturn
+
+from rostra.allowance.accounts import OWN_WORK, Account, out_of_room
+from rostra.errors import RateLimited, RostraError, TooLarge
+
+MAX_BYTES = 64 * 2**20
+SLICE_SECONDS = 0.002  # how long one request may keep the event loop
+_TURNS_BETWEEN_SLICES = 10  # of the event loop: a short request needs several
+
+
+class Postponed(RateLimited):
+    """A read turned out to be long, and must queue for one of the places for long reads."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "Too many long reads are waiting. Ask for less, or for one thing at a time.",
+            retry_after=5,
+        )
+
+
+class Meter:
+    def __init__(self, account: Account = OWN_WORK) -> None:
+        self.account = account
+        self.spent = 0.0
+        self.stopped: RostraError | None = None
+        self.may_postpone = False
+        self.is_long = False  # so its next snapshot queues with the long reads
+        self._loaded = self._built = self._held = 0
+        self._slice_began: float | None = None
+        self._pause: asyncio.Task[None] | None = None
+
+    @cached_property
+    def loop(self) -> asyncio.AbstractEventLoop:
+        return asyncio.get_running_loop()
+
+    def charge(self, seconds: float) -> None:
+        self.spent += seconds
+        self.account.charge(seconds)
+
+    def loaded(self, size: int) -> None:
+        """Counts the bytes of rows."""
+        self._loaded += size
+        if self._loaded > MAX_BYTES:
+            self.stop(
+                TooLarge(
+                    f"The request is past the limit of {MAX_BYTES // 2**20} MiB read from the "
+                    "database. Ask for smaller pages or fewer texts, or export."
+                )
+            )
+        self._hold(self._loaded)
+
+    def built(self, size: int) -> None:
+        """Counts the bytes of an answer, which shares its texts with the rows."""
+        self._built += size
+        self._hold(min(self._built, MAX_BYTES))
+
+    def dropped(self) -> None:
+        """All that was loaded or built so far is no longer held."""
+        self.account.release(self._held)
+        self._loaded = self._built = self._held = 0
+
+    def reset(self) -> None:
+        """For the end of a snapshot."""
+        if self._held:
+            self.dropped()
+        if self.stopped:
+            self.stopped.__traceback__ = None  # or a cycle would keep its frames' rows in memory
+            self.stopped = None
+
+    @contextmanager
+    def postponable(self) -> Iterator[None]:
+        """For work that will start again if it raises `Postponed`."""
+        before = self.may_postpone, self.is_long
+        self.may_postpone = True
+        try:
+            yield
+        finally:
+            self.may_postpone, self.is_long = before
+
+    def stop(self, error: RostraError) -> NoReturn:
+        self.stopped = error
+        raise error
+
+    def is_due(self) -> bool:
+        """Whether `pace` has anything to do."""
+        if self._slice_began is None:
+            self._slice_began = monotonic()
+            self.loop.call_soon(self._end_slice)
+        elif monotonic() - self._slice_began > SLICE_SECONDS:
+            return True
+        return self._pause is not None or self.stopped is not None
+
+    async def pace(self) -> None:
+        """Lets other requests run, if this one has kept the event loop for a whole slice."""
+        while self.is_due():
+            if self.stopped:
+                raise self.stopped
+            if self._pause is None and self._slice_began is not None:
+                self.charge(monotonic() - self._slice_began)
+                self._pause = self.loop.create_task(self._wait_for_turn())
+            if self._pause:  # all of the request's tasks wait for one turn
+                await asyncio.shield(self._pause)
+
+    def _end_slice(self) -> None:
+        self._slice_began = None
+
+    async def _wait_for_turn(self) -> None:
+        """Long requests take their slices one at a time, however many they are."""
+        turns = self.account.process.turns
+        if self.account is OWN_WORK:
+            self._pause = None
+            return
+        await turns.enter(self.account)
+        try:
+            ends = monotonic() + SLICE_SECONDS
+            for _ in range(_TURNS_BETWEEN_SLICES):
+                await asyncio.sleep(0)
+                if monotonic() > ends:
+                    break
+        finally:
+            self._pause = None
+            turns.leave(self.account)
+
+    def _hold(self, size: int) -> None:
+        if size > self._held:
+            self.account.hold(size - self._held)
+            self._held = size
+            if not self.account.has_room:
+                self.stop(out_of_room())
