@@ -26,7 +26,7 @@ _LOOSE_APOSTROPHE = re.compile(rb"'(?:(?<![^ ']')|(?![^ ']))")
 _SEPARATORS = bytes(b for b in range(128) if not chr(b).isalnum() and chr(b) != "'")
 _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 # What Unicode does not take apart into a plain letter and an accent.
-_PLAIN_FORMS = {
+_PLAIN_FORMS: dict[str, str] = {
     **dict.fromkeys("‘’‛ʼʻʹ′", "'"),
     "−": "-",
     **dict(zip("øłđħŧıæœ", [*"oldhti", "ae", "oe"], strict=True)),

@@ -1,0 +1,5 @@
+"""The Model Context Protocol at `/mcp`: tools that translate to the resolvers."""
+
+from rostra.mcp.endpoint import Endpoint
+
+__all__ = ["Endpoint"]
