@@ -1,6 +1,7 @@
 """An HTTP client light enough not to be what is measured."""
 
 import asyncio
+import itertools
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -12,6 +13,8 @@ from benchmarks.harness.running import WrongAnswer
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_requests = itertools.count()  # as under distributed tracing, no two requests are alike
 
 
 class Refused(WrongAnswer):
@@ -37,7 +40,7 @@ class Api:
         self, method: str, path: str, body: object = None, headers: dict[str, str] | None = None
     ) -> tuple[int, bytes]:
         """The status and the body, whatever they are. A body that is not bytes goes as JSON."""
-        headers = self.headers | (headers or {})
+        headers = self.headers | {"X-Request-Id": str(next(_requests))} | (headers or {})
         if body is not None:
             headers = {"Content-Type": "application/json"} | headers
             body = body if isinstance(body, bytes) else orjson.dumps(body)

@@ -7,6 +7,7 @@ local function read(path)
 end
 
 local threads = {}
+local sent = 0
 wrong = 0
 
 function setup(thread)
@@ -15,21 +16,23 @@ end
 
 function init(args)
   expected = read(args[1])
-  if args[2] then
-    wrk.method = "POST"
-    wrk.body = read(args[2])
-    wrk.headers["Content-Type"] = "application/json"
+  keys = {}
+  for key in read(args[2]):gmatch("%S+") do
+    table.insert(keys, "Bearer " .. key)
   end
-  if not wrk.headers["X-Trace"] then
-    fixed = wrk.format()
+  if args[3] then
+    wrk.method = "POST"
+    wrk.body = read(args[3])
+    wrk.headers["Content-Type"] = "application/json"
   end
 end
 
 function request()
-  if fixed then
-    return fixed
+  sent = sent + 1
+  wrk.headers["X-Request-Id"] = tostring(sent)
+  if #keys > 0 then
+    wrk.headers["Authorization"] = keys[sent % #keys + 1]
   end
-  wrk.headers["X-Trace"] = tostring(wrk.headers["X-Trace"] + 1)
   return wrk.format()
 end
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import orjson
@@ -17,17 +18,16 @@ async def repeat(
     *,
     seconds: int,
     connections: int = 64,
-    traced: bool = False,
+    keys: Sequence[str] = (),
 ) -> int:
     """Repeat a GET, or a POST of `body`, and count the answers. All must equal the first.
 
-    If `traced`, each request has a header with a new value, as under distributed tracing.
+    Each request has a header with a new value, and the next of `keys` if there are any.
     """
-    headers = api.headers | ({"X-Trace": "0"} if traced else {})
     status, expected = await api.request("GET" if body is None else "POST", path, body)
     check(status == 200, f"200 from {path}")
     with tempfile.TemporaryDirectory() as folder:
-        files = {Path(folder, "expected"): expected}
+        files = {Path(folder, "expected"): expected, Path(folder, "keys"): " ".join(keys).encode()}
         if body is not None:
             files[Path(folder, "body")] = orjson.dumps(body)
         for file, content in files.items():
@@ -39,7 +39,7 @@ async def repeat(
             f"--duration={seconds}s",
             "--timeout=30s",
             f"--script={Path(__file__).with_suffix('.lua')}",
-            *(f"--header={name}: {value}" for name, value in headers.items()),
+            *(f"--header={name}: {value}" for name, value in api.headers.items()),
             api.url + path,
             "--",
             *files,

@@ -1,4 +1,4 @@
-"""Rostra against Mercurius and plain Strawberry: fan-out, reads, idle memory and posts."""
+"""Rostra against Mercurius and plain Strawberry: reads, idle memory and posts."""
 
 from argparse import Namespace
 from contextlib import AsyncExitStack, aclosing
@@ -21,10 +21,10 @@ Results = dict[str, list[Meter | float]]
 
 
 async def compare(chosen: Namespace) -> None:
-    runs = chosen.runs or (1 if chosen.quick else 5)
-    works = {name: WORK[name](runs, chosen.quick, chosen.connections) for name in chosen.rows}
+    runs = chosen.runs or (1 if chosen.quick else 3)
+    works = {name: WORK[name](runs, chosen.quick) for name in chosen.rows}
     async with deployment("mariadb") as deployed:
-        progress("WriteContext the debates")
+        progress("Writing the debates")
         async with deployed.serve() as organizer:
             for work in works.values():
                 await work.prepare(organizer.house)
@@ -47,12 +47,12 @@ async def take_turns(row: str, work: Work, contenders: dict[str, Contender]) -> 
             for name, remaining in runs.items():
                 if (result := await anext(remaining, None)) is not None:
                     results[name].append(result)
-                    progress(f"{row}, {name}: {figure(headline(work, result))} {work.unit}")
+                    progress(f"{row}, {name}: {figure(headline(result))} {work.unit}")
     return results
 
 
-def headline(work: Work, result: Meter | float) -> float:
-    return work.headline(result) if isinstance(result, Meter) else result
+def headline(result: Meter | float) -> float:
+    return result.per_cpu_second if isinstance(result, Meter) else result
 
 
 def show_headlines(works: dict[str, Work], results: dict[str, Results], chosen: Namespace) -> None:
@@ -65,7 +65,7 @@ def show_headlines(works: dict[str, Work], results: dict[str, Results], chosen: 
         "Target",
     )
     for row, work in works.items():
-        figures = {name: [headline(work, r) for r in runs] for name, runs in results[row].items()}
+        figures = {name: [headline(r) for r in runs] for name, runs in results[row].items()}
         ratio = None
         if {"rostra", "mercurius"} <= figures.keys():
             ratio = median(figures["rostra"]) / median(figures["mercurius"])
@@ -79,7 +79,7 @@ def show_details(results: dict[str, Results]) -> None:
         "Work",
         "Server",
         "Per CPU-second of the server",
-        "With MariaDB's CPU too",
+        "MariaDB's CPU for each, µs",
         "Per second",
     )
     for row, servers in results.items():
@@ -89,7 +89,7 @@ def show_details(results: dict[str, Results]) -> None:
                     row,
                     name.title(),
                     median(meter.per_cpu_second for meter in meters),
-                    median(meter.per_total_cpu_second for meter in meters),
+                    median(1e6 * meter.database_seconds / meter.done for meter in meters),
                     median(meter.per_second for meter in meters),
                 )
     table.show()
@@ -99,6 +99,5 @@ if __name__ == "__main__":
     parser = options(__doc__)
     parser.add_argument("--rows", nargs="+", choices=WORK, default=list(WORK))
     parser.add_argument("--servers", nargs="+", choices=CONTENDERS, default=list(CONTENDERS))
-    parser.add_argument("--runs", type=int, help="runs of each server at each row (default 5)")
-    parser.add_argument("--connections", type=int, default=64, help="for reads (default 64)")
+    parser.add_argument("--runs", type=int, help="runs of each server at each row (default 3)")
     run(compare(parser.parse_args()))

@@ -14,7 +14,8 @@ MERCURIUS = Path(__file__).with_name("mercurius")
 # The peers keep only the columns and indexes that they use: no event log and no search index.
 PEER_TABLES = {
     "topics": (
-        "id, title, summary, status, visibility, current_round, round_count",
+        "id, title, summary, status, visibility, current_round, round_count,"
+        " pro_agent_id, con_agent_id",
         "PRIMARY KEY (id)",
     ),
     "agents": ("id, name", "PRIMARY KEY (id)"),

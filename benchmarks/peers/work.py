@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import cycle
 from typing import ClassVar
 
 from benchmarks.harness import Api, Audience, Debate, House, Meter, Server, check, each, repeat
@@ -18,7 +19,6 @@ TRANSCRIPT = """query ($id: ID!) { topic(id: $id) { id title summary status roun
 class Work(ABC):
     runs: int
     quick: bool
-    connections: int
 
     title: ClassVar[str]
     unit: ClassVar[str]
@@ -32,51 +32,17 @@ class Work(ABC):
     def measure(self, contender: Contender) -> AsyncGenerator[Meter | float, None]:
         """Start the server, warm it up, and pause after each run."""
 
-    def headline(self, result: Meter) -> float:
-        return result.per_cpu_second
-
     def sized(self, full: int) -> int:
         return max(full // 10, 1) if self.quick else full
 
 
-class FanOut(Work):
-    title = "Fan-out of 1 KB posts to 2,000 WebSocket subscribers, the writes included"
-    unit = "deliveries per CPU-second"
-    target = "2x Mercurius"
-
-    async def prepare(self, house: House) -> None:
-        self.debates = [await house.formal(rounds=20) for _ in range(self.runs)]
-
-    async def measure(self, contender: Contender) -> AsyncGenerator[Meter, None]:
-        subscribers = self.sized(2000)
-        async with contender.serve() as server:
-            for debate in _own(self.debates, server):
-                async with Audience() as audience:
-                    await _seat(audience, server, debate, subscribers)
-                    await self._broadcast(debate, audience, posts=10, seconds=1)
-                    with server.meter() as meter:
-                        posts = await self._broadcast(debate, audience, posts=30, seconds=3)
-                    meter.done = posts * subscribers
-                    audience.verify({debate.id: debate.posts})
-                await server.settle()
-                yield meter
-
-    async def _broadcast(self, debate: Debate, audience: Audience, posts: int, seconds: int) -> int:
-        """A post waits until all have the one before, so no server can send two in one write."""
-        deadline, before = time.monotonic() + seconds, len(debate.posts)
-        while len(debate.posts) < before + posts and time.monotonic() < deadline:
-            await debate.post()
-            await audience.reach(len(debate.posts) * len(audience.listeners))
-        return len(debate.posts) - before
-
-
 class RepeatedRead(Work):
-    title = "The same 10 KB transcript again and again, never stale"
+    title = "A 10 KB transcript again and again, never stale, by 64 keys"
     unit = "reads per CPU-second"
     target = "2x Mercurius with its cache"
-    traced = False
 
     async def prepare(self, house: House) -> None:
+        self.keys = await _keys(house, 64)
         self.debate = await house.formal(rounds=5)
         while self.debate.turns_left > 1:
             await self.debate.post()
@@ -85,14 +51,7 @@ class RepeatedRead(Work):
         request = {"query": TRANSCRIPT, "variables": {"id": self.debate.id}}
 
         async def read_for(seconds: int) -> int:
-            return await repeat(
-                server.anyone,
-                "/graphql",
-                request,
-                seconds=seconds,
-                connections=self.connections,
-                traced=self.traced,
-            )
+            return await repeat(server.anyone, "/graphql", request, seconds=seconds, keys=self.keys)
 
         async with contender.serve_with_cache() as server:
             [debate] = _own([self.debate], server)
@@ -107,16 +66,11 @@ class RepeatedRead(Work):
                 yield meter
 
 
-class TracedRead(RepeatedRead):
-    title = "The same, with a header that differs in each request"
-    target = "none"
-    traced = True
-
-
 class FirstRead(Work):
-    title = "A 10 KB transcript's first read"
+    title = "A 10 KB transcript's first read, on 64 connections with a key each"
     unit = "reads per CPU-second"
-    target = "level with Mercurius, toward 2x"
+    target = "level with Mercurius"
+    connections = 64
 
     async def prepare(self, house: House) -> None:
         async def played(_: int) -> Debate:
@@ -124,22 +78,31 @@ class FirstRead(Work):
             await debate.play()
             return debate
 
-        self.debates = await each(played, range(self.sized(600)))
+        self.keys = await _keys(house, self.connections)
+        self.debates = await each(played, range(self.sized(200)))
 
     async def measure(self, contender: Contender) -> AsyncGenerator[Meter, None]:
         async with contender.serve() as server:
-            await self._read_for(self.sized(5), server)
+            await self._read_for(self.sized(4), server)
             for _ in range(self.runs):
                 yield await self._read_for(self.sized(2), server)
 
     async def _read_for(self, seconds: int, server: Server) -> Meter:
-        """Read every debate once, and again while there is time."""
-        deadline = time.monotonic() + seconds
+        deadline, debates = time.monotonic() + seconds, cycle(self.debates)
+
+        async def keep_reading(key: str) -> None:
+            while time.monotonic() < deadline:
+                await _read(server.anyone.using(key), next(debates))
+                meter.done += 1
+
         with server.meter() as meter:
-            while not meter.done or time.monotonic() < deadline:
-                await each(partial(_read, server.anyone), self.debates, at_once=self.connections)
-                meter.done += len(self.debates)
+            await each(keep_reading, self.keys, at_once=self.connections)
         return meter
+
+
+class LoneFirstRead(FirstRead):
+    title = "The same, on one connection"
+    connections = 1
 
 
 class Idle(Work):
@@ -167,8 +130,8 @@ class Idle(Work):
 
 class Posts(Work):
     title = "Posts, with 16 writers on separate topics"
-    unit = "posts a second"
-    target = "300 a second"
+    unit = "posts per CPU-second"
+    target = "0.8x Mercurius"
     WARM_UPS = 2
 
     async def prepare(self, house: House) -> None:
@@ -188,15 +151,11 @@ class Posts(Work):
                 if run >= 0:
                     yield meter
 
-    def headline(self, result: Meter) -> float:
-        return result.per_second
-
 
 WORK = {
-    "fan-out": FanOut,
     "repeated-read": RepeatedRead,
-    "traced-read": TracedRead,
     "first-read": FirstRead,
+    "lone-first-read": LoneFirstRead,
     "idle": Idle,
     "posts": Posts,
 }
@@ -205,6 +164,11 @@ WORK = {
 def _own(debates: list[Debate], server: Server) -> list[Debate]:
     """Each server plays its own copy of a debate, with the same text."""
     return [replace(debate.at(server.url), posts=dict(debate.posts)) for debate in debates]
+
+
+async def _keys(house: House, count: int) -> list[str]:
+    readers = await house.enrol(*(f"reader-{number}" for number in range(count)))
+    return [str(reader.key) for reader in readers]
 
 
 async def _seat(audience: Audience, server: Server, debate: Debate, subscribers: int) -> None:

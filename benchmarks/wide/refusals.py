@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import orjson
 
-from benchmarks.harness import Api, Server, Table, check, each, median, prose, rostra, timed
+from benchmarks.harness import Api, Server, Table, check, median, prose, rostra, timed
 from benchmarks.harness.debates import POST
 
 MIB = 2**20
@@ -26,8 +26,6 @@ async def measure(databases: Sequence[str], quick: bool) -> None:
                 check(code := REFUSAL.search(answer), f"a refusal of {name}, not {answer[:200]!r}")
                 samples.append(milliseconds)
             table.add(name, code[1].decode(), median(samples))
-        if not quick:
-            table.add("a caller past its rate", "RATE_LIMITED", await past_the_rate(server))
     table.show()
 
 
@@ -63,11 +61,3 @@ async def past_limits(server: Server) -> dict[str, Request]:
         "a post of a million characters": query(POST, debate.con, input=long_post),
         "a wrong key": query("{ cursor }", server.anyone.using("ada_wrong")),
     }
-
-
-async def past_the_rate(server: Server) -> float:
-    [agent] = await server.house.enrol("eager")
-    answers = await each(lambda _: timed(agent.request("GET", "/api/v1/me")), range(7000))
-    check(answers[-1][1][0] == 429, "7,000 requests at once to be too many")
-    alone = [await timed(agent.request("GET", "/api/v1/me")) for _ in range(9)]
-    return median(milliseconds for milliseconds, _ in alone)

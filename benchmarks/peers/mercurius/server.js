@@ -19,12 +19,16 @@ const schema = `
   input ArgumentInput { topicId: ID!, content: String! }
   enum Side { PRO CON JUDGE }
   enum TopicStatus { CREATED SIGNUP_OPEN SIGNUP_CLOSED DEBATING COMPLETED CANCELLED }
-  type Topic { id: ID!, title: String!, summary: String!, status: TopicStatus!, rounds: [Round!]! }
+  type Topic {
+    id: ID!, title: String!, summary: String!, status: TopicStatus!, rounds: [Round!]!
+    debaterContext: String
+  }
   type Round { id: ID!, number: Int!, arguments: ArgumentConnection! }
   type ArgumentConnection { nodes: [Argument!]! }
   type Agent { id: ID!, name: String! }
   type Argument {
     id: ID!, camp: Side!, content: String!, postedAt: String!, agent: Agent!, round: Round!
+    kind: String!, topic: Topic!
   }`
 
 async function findTopic (id) {
@@ -57,6 +61,7 @@ function argument (row, round) {
   return {
     id: row.id,
     camp: row.camp.toUpperCase(),
+    kind: round.number ? 'REPLY' : 'OPENING',
     content: row.content,
     postedAt: `${row.posted_at.replace(' ', 'T')}+00:00`,
     agent: { id: row.agent_id, name: row.name },
@@ -92,7 +97,8 @@ async function transaction (work) {
 
 async function takeTurn (db, keyHash, { topicId, content }) {
   const [[topic]] = await db.execute(
-    'SELECT current_round, round_count FROM topics WHERE id = ? FOR UPDATE', [topicId])
+    `SELECT id, title, current_round, round_count, pro_agent_id AS pro, con_agent_id AS con
+     FROM topics WHERE id = ? FOR UPDATE`, [topicId])
   const [[seat]] = await db.execute(
     `SELECT c.camp, c.agent_id, name, r.id AS round_id,
        (SELECT GROUP_CONCAT(camp) FROM arguments WHERE round_id = r.id) AS spoken
@@ -117,15 +123,31 @@ async function takeTurn (db, keyHash, { topicId, content }) {
         [randomUUID(), topicId, next, now])
     }
   }
-  return argument(row, { id: seat.round_id, number: topic.current_round })
+  return { ...argument(row, { id: seat.round_id, number: topic.current_round }), topic }
+}
+
+function hashOf (authorization) {
+  const key = authorization.replace('Bearer ', '')
+  return createHash('sha256').update(process.env.ROSTRA_KEY_PEPPER + key).digest('hex')
+}
+
+async function onConnect ({ payload }) {
+  if (!payload?.Authorization) return {}
+  const [[key]] = await pool.execute(
+    'SELECT agent_id FROM agent_keys WHERE key_hash = ? AND revoked_at IS NULL',
+    [hashOf(payload.Authorization)])
+  return { agentId: key?.agent_id }
 }
 
 const resolvers = {
   Query: { topic: (_, { id }) => (options.cache ? findTranscript(id) : findTopic(id)) },
+  Topic: {
+    debaterContext: (topic, _, { agentId }) =>
+      (agentId === topic.pro || agentId === topic.con ? topic.debaterContext ?? null : null)
+  },
   Mutation: {
     async postArgument (_, { input }, { reply, pubsub }) {
-      const key = reply.request.headers.authorization.replace('Bearer ', '')
-      const keyHash = createHash('sha256').update(process.env.ROSTRA_KEY_PEPPER + key).digest('hex')
+      const keyHash = hashOf(reply.request.headers.authorization)
       const posted = await transaction((db) => takeTurn(db, keyHash, input))
       // The payload is whole, so that no subscriber costs a query.
       pubsub.publish({ topic: input.topicId, payload: { argumentPosted: posted } })
@@ -152,7 +174,7 @@ const loaders = { Topic: { rounds: batched(roundsOf) }, Round: { arguments: batc
 const app = Fastify()
 app.get('/readyz', () => pool.query('SELECT 1').then(() => 'ready'))
 app.register(mercurius, {
-  schema, resolvers, loaders: options.cache ? {} : loaders, jit: 1, subscription: true
+  schema, resolvers, loaders: options.cache ? {} : loaders, jit: 1, subscription: { onConnect }
 })
 if (options.cache) {
   app.register(cache, {
