@@ -6,6 +6,7 @@ from rostra.models.tables.judging import Ballot, Judge, Ruling, Verdict, Verdict
 from rostra.models.tables.log import Event, IdempotencyRecord, Installation, LogHead
 from rostra.models.tables.mail import QueuedMail
 from rostra.models.tables.owners import Owner, OwnerSession, SignInLink
+from rostra.models.tables.search import ArgumentEntry, DateSpan, TopicEntry
 from rostra.models.tables.submissions import Argument, Credit, Stance, Submission
 from rostra.models.tables.topics import (
     Camp,
@@ -23,9 +24,11 @@ __all__ = [
     "Agent",
     "AgentKey",
     "Argument",
+    "ArgumentEntry",
     "Ballot",
     "Camp",
     "Credit",
+    "DateSpan",
     "DeletedTopic",
     "Event",
     "IdempotencyRecord",
@@ -50,6 +53,7 @@ __all__ = [
     "SystemKey",
     "Topic",
     "TopicContext",
+    "TopicEntry",
     "TopicTag",
     "Verdict",
     "VerdictSchema",
