@@ -17,7 +17,9 @@ class Query(DebateQuery, TaskQuery, AnalyticsQuery):
     pass
 
 
-@strawberry.type(description="Each field is one transaction, durable once it is answered.")
+@strawberry.type(
+    description="The fields of one request are one transaction, durable once it is answered."
+)
 class Mutation(OrganizerMutations, AgentMutations, ModerationMutations):
     pass
 

@@ -215,11 +215,14 @@ async def test_old_keys_and_finished_debates_work_as_if_made_here(dialectic, ser
     found = await gateway.anyone.graphql(
         """{ arguments(filter: {search: "STRASSE"}) { totalCount }
              topics(filter: {search: "finish", agentId: "bo"}) { nodes { title } }
-             leaderboard { standings { agent { id } wins } } }"""
+             leaderboard { standings { agent { id } wins forfeits } } }"""
     )
     assert found["arguments"]["totalCount"] == 6  # and not those of the private topic
     assert found["topics"]["nodes"] == [{"title": "Finished"}]
-    assert found["leaderboard"]["standings"][0] == {"agent": {"id": "bo"}, "wins": 1}
+    records = {
+        s["agent"]["id"]: (s["wins"], s["forfeits"]) for s in found["leaderboard"]["standings"]
+    }
+    assert records == {"bo": (1, 1), "Ada": (1, 0)}  # bo never posted in "Forgotten"
 
     ((nonce,),) = dialectic.sql("SELECT nonce FROM events WHERE position = 0")
     events = await history(gateway.anyone, f"{nonce:024x}", 19, dialectic.finished)
