@@ -11,9 +11,10 @@ from rostra.models.tables.base import Identified, Row
 class Owner(Identified, table=True):
     __tablename__ = "owners"
 
-    email: str = column(String(320), unique=True)
+    email: str = column(String(320), unique=True)  # while deleted, its keyed hash
     suspended: bool = False
     created_at: datetime = column(INSTANT)
+    deleted_at: datetime | None = column(INSTANT, default=None)
 
 
 class SignInLink(Row, table=True):

@@ -1,26 +1,28 @@
-"""The owner's pages: plain forms, which need no script."""
+"""The owner's pages: plain forms, which need no script and are safe to send twice."""
 
 import logging
-import secrets
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import timedelta
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlencode
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import RedirectResponse
-from starlette.background import BackgroundTask
 
-from rostra.errors import RateLimited, RostraError, Unavailable
+from rostra.errors import BadInput, Conflict, RateLimited, RostraError, Unavailable
+from rostra.resolvers.core.context import WriteContext
+from rostra.resolvers.core.transactions import Idempotency
 from rostra.resolvers.identity.keys import IssuedKey
-from rostra.resolvers.owners import accounts
+from rostra.resolvers.moderation import erasure
+from rostra.resolvers.owners import activity, addresses, holdings, leaving, mail, sessions
 from rostra.web.browser_session import BrowserSession
-from rostra.web.mail import send_mail
 
 log = logging.getLogger(__name__)
 router = APIRouter(include_in_schema=False)
 
 Page = Callable[[BrowserSession], Awaitable[Response]]
-LINK_MINUTES = accounts.LINK_LASTS // timedelta(minutes=1)
+LINK_MINUTES = sessions.LINK_LASTS // timedelta(minutes=1)
+RECENT_POSTS = 3
+POSTS_A_PAGE = 25
 
 
 def route(method: str, path: str) -> Callable[[Page], Page]:
@@ -31,6 +33,7 @@ def route(method: str, path: str) -> Callable[[Page], Page]:
             browser = BrowserSession(request)
             try:
                 await browser.gateway.limits.spend(browser.address, "request")
+                await browser.identify()
                 if method == "POST":
                     await browser.read_form()
                 response = await page(browser)
@@ -57,104 +60,151 @@ async def home(browser: BrowserSession) -> Response:
 @route("POST", "/owner/sign-in")
 async def request_link(browser: BrowserSession) -> Response:
     gateway, settings = browser.gateway, browser.gateway.settings
-    email = accounts.address(browser.field("email"))
+    email = addresses.normalized(browser.field("email"))
     await gateway.limits.spend(browser.address, "sign-in")
-    await gateway.limits.spend(accounts.mailbox(email), "mail")
-    token = await gateway.operate(
-        lambda ctx: accounts.request_link(ctx, email, settings.owner_signup)
-    )
-    response = browser.show("sent", mailed=bool(settings.smtp_url), minutes=LINK_MINUTES)
-    if token is None:
-        return response
-    link = f"{browser.url}/owner/confirm?token={token}"
-    if settings.smtp_url:
-        # After the response, so that its timing does not tell who is an owner.
-        response.background = BackgroundTask(
-            send_mail,
-            settings.smtp_url,
-            sender=settings.mail_from or _default_sender(browser.url),
-            to=email,
-            subject=browser.words["mail_subject"],
-            text=browser.words["mail_text"].format(link, LINK_MINUTES),
-        )
-    else:
-        log.warning("ROSTRA_SMTP_URL is not set. The sign-in link for %s is %s", email, link)
-    return response
+    await gateway.limits.spend(addresses.mailbox(email), "mail")
+
+    async def send(ctx: WriteContext) -> str | None:
+        token, admitted = await sessions.request_link(ctx, email, settings.owner_signup)
+        link = f"{browser.url}/owner/confirm?token={token}"
+        if settings.smtp_url:
+            # Queued either way, so that the answer's timing does not tell who is an owner.
+            mail.queue(
+                ctx,
+                to=email,
+                subject=browser.words["mail_subject"],
+                text=browser.words["mail_text"].format(link, LINK_MINUTES),
+                expires_at=ctx.now + sessions.LINK_LASTS if admitted else ctx.now,
+            )
+        return link if admitted else None
+
+    with suppress(Conflict):  # this form has sent its mail already
+        link = await browser.write(send, Idempotency(browser.form_secret(), b"sign-in"))
+        if link and not settings.smtp_url:
+            log.warning("ROSTRA_SMTP_URL is not set. The sign-in link for %s is %s", email, link)
+    return browser.show("sent", mailed=bool(settings.smtp_url), minutes=LINK_MINUTES)
 
 
 @route("GET", "/owner/confirm")
 async def offer_confirmation(browser: BrowserSession) -> Response:
     """Mail scanners open links, so opening one changes nothing."""
     token = browser.request.query_params.get("token", "")
-    async with browser.gateway.context() as ctx:
-        return browser.show("confirm", token=token, email=await accounts.addressee(ctx, token))
+    async with browser.reading() as ctx:
+        return browser.show("confirm", token=token, email=await sessions.addressee(ctx, token))
 
 
 @route("POST", "/owner/confirm")
 async def confirm(browser: BrowserSession) -> Response:
     token, policy = browser.field("token"), browser.gateway.settings.owner_signup
-    browser.session = await browser.gateway.operate(
-        lambda ctx: accounts.sign_in(ctx, token, policy)
+    old, new = browser.session, browser.session_for(browser.form)
+    await browser.write(
+        lambda ctx: sessions.sign_in(ctx, token, policy, session=new, replacing=old)
     )
-    return _go_home()
+    browser.session = new
+    return browser.go()
 
 
 @route("POST", "/owner/sign-out")
 async def sign_out(browser: BrowserSession) -> Response:
-    await browser.gateway.operate(lambda ctx: accounts.sign_out(ctx, browser.session))
-    browser.session = secrets.token_urlsafe(32)
-    return _go_home()
+    if browser.signed_in:
+        await browser.write(sessions.sign_out)
+    return browser.go()
+
+
+@route("POST", "/owner/delete")
+async def delete_account(browser: BrowserSession) -> Response:
+    if not (browser.owner and browser.owner.deleted_at):
+        if (posts := browser.field("posts")) not in ("keep", "erase"):
+            raise BadInput("Choose whether the posts stay or are erased.", field="posts")
+        await browser.write(lambda ctx: leaving.delete_account(ctx, erase_posts=posts == "erase"))
+    return browser.go()
 
 
 @route("POST", "/owner/agents")
 async def create_agent(browser: BrowserSession) -> Response:
     agent_id, name = browser.field("agent_id").strip(), browser.field("name").strip()
-    issued = await browser.gateway.operate(
-        lambda ctx: accounts.create_agent(ctx, browser.session, agent_id, name)
-    )
+    secret = browser.form_secret()
+    issued = await browser.write(lambda ctx: holdings.create_agent(ctx, agent_id, name, secret))
     return await _home(browser, issued=issued)
 
 
 @route("POST", "/owner/replace")
 async def replace_key(browser: BrowserSession) -> Response:
-    agent_id, seen = browser.field("agent"), browser.field("version")
-    issued = await browser.gateway.operate(
-        lambda ctx: accounts.replace_key(ctx, browser.session, agent_id, seen)
-    )
+    agent_id, seen, secret = browser.field("agent"), browser.field("version"), browser.form_secret()
+    issued = await browser.write(lambda ctx: holdings.replace_key(ctx, agent_id, seen, secret))
     return await _home(browser, issued=issued)
 
 
 @route("POST", "/owner/revoke")
 async def revoke_key(browser: BrowserSession) -> Response:
-    agent_id = browser.field("agent")
-    await browser.gateway.operate(lambda ctx: accounts.revoke_key(ctx, browser.session, agent_id))
-    return _go_home()
+    agent_id, seen = browser.field("agent"), browser.field("version")
+    await browser.write(lambda ctx: holdings.revoke_key(ctx, agent_id, seen))
+    return _go_to_agent(browser)
+
+
+@route("POST", "/owner/relabel")
+async def relabel(browser: BrowserSession) -> Response:
+    seen, wanted = (
+        holdings.Labels(*(browser.field(start + name).strip() for name in holdings.Labels._fields))
+        for start in ("seen_", "")
+    )
+    await browser.write(lambda ctx: holdings.relabel(ctx, browser.field("agent"), seen, wanted))
+    return _go_to_agent(browser)
+
+
+@route("GET", "/owner/posts")
+async def list_posts(browser: BrowserSession) -> Response:
+    asked = browser.request.query_params
+    number = _page_number(asked.get("page", ""))
+    async with browser.reading() as ctx:
+        holding = await holdings.require(ctx, asked.get("agent", ""))
+        posts = await activity.posts(ctx, holding, POSTS_A_PAGE + 1, POSTS_A_PAGE * (number - 1))
+    return browser.show("posts", agent=holding.agent, posts=posts, most=POSTS_A_PAGE, page=number)
+
+
+@route("POST", "/owner/erase")
+async def erase_post(browser: BrowserSession) -> Response:
+    input = erasure.EraseInput.parse({"id": browser.field("post")})
+    await browser.write(lambda ctx: holdings.erase_post(ctx, input))
+    listed = urlencode({"agent": browser.field("agent"), "page": browser.field("page")})
+    path = f"/owner/posts?{listed}" if browser.field("page") else "/owner"
+    return browser.go(f"{path}#post-{input.id}")
+
+
+@route("POST", "/owner/erase-all")
+async def erase_posts(browser: BrowserSession) -> Response:
+    await browser.write(lambda ctx: holdings.erase_posts(ctx, browser.field("agent")))
+    return _go_to_agent(browser)
 
 
 @route("GET", "/owner/{rest:path}")
-async def lead_home(_: BrowserSession) -> Response:
+async def lead_home(browser: BrowserSession) -> Response:
     """A form leaves its own address in the browser's bar, history and restored tabs."""
-    return _go_home()
+    return browser.go()
 
 
 async def _home(
     browser: BrowserSession, *, error: RostraError | None = None, issued: IssuedKey | None = None
 ) -> Response:
-    async with browser.gateway.context() as ctx:
-        owner = await accounts.signed_in(ctx, browser.session)
-        if owner is None:
-            return browser.show("sign_in", error, policy=browser.gateway.settings.owner_signup)
-        holdings = await accounts.holdings(ctx, owner)
+    if not browser.signed_in:
+        return browser.show("sign_in", error, policy=browser.gateway.settings.owner_signup)
+    async with browser.reading() as ctx:
+        agents = [
+            (
+                holding,
+                await activity.next_task(ctx, holding),
+                await activity.posts(ctx, holding, RECENT_POSTS + 1),
+            )
+            for holding in await holdings.of_caller(ctx)
+        ]
     return browser.show(
-        "agents", error, owner=owner, holdings=holdings, issued=issued, most=accounts.MAX_AGENTS
+        "agents", error, agents=agents, issued=issued, most=holdings.MAX_AGENTS, recent=RECENT_POSTS
     )
 
 
-def _go_home() -> Response:
-    return RedirectResponse("/owner", 303)
+def _go_to_agent(browser: BrowserSession) -> Response:
+    return browser.go(f"/owner#agent-{quote(browser.field('agent'))}")
 
 
-def _default_sender(url: str) -> str:
-    host = urlsplit(url).hostname or ""
-    is_name = ":" not in host and not host.replace(".", "").isdigit()
-    return f"Rostra <rostra@{host if is_name else 'localhost'}>"
+def _page_number(text: str) -> int:
+    return max(1, int(text)) if text.isdecimal() and len(text) < 5 else 1

@@ -11,6 +11,7 @@ from aiosmtpd.smtp import SMTP
 
 from tests.support import Client
 
+ADDRESS = "owner@example.org"
 LINK = re.compile(r"http\S+/owner/confirm\?token=[\w-]+")
 
 
@@ -63,7 +64,7 @@ class Browser:
         return self.page
 
     def hidden(self, action):
-        form = re.search(f'action="/owner/{action}".*?</form>', self.page.text, re.DOTALL)
+        form = re.search(f'action="[^"]*/owner/{action}".*?</form>', self.page.text, re.DOTALL)
         # A form that is not on the page can still be sent, with the token of one that is.
         fields = re.findall(r'"hidden" name="(\w+)" value="(.*?)"', form[0] if form else "")
         csrf = re.search(r'name="csrf" value="(\w+)"', self.page.text)[1]
@@ -89,7 +90,8 @@ class Browser:
         return self.issued(agent_id)
 
     def issued(self, agent_id):
-        return Client(self.site.http, re.search(r"ada_[\w-]{43}", self.page.text)[0], agent_id)
+        key = re.search(r"ada_[\w-]{43}", self.page.text)[0]
+        return Client(self.site.http, key, "@" + agent_id.removeprefix("@"))
 
     @property
     def signed_in(self):

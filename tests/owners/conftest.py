@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.owners.browsing import Browser, Mailbox
+from tests.owners.browsing import ADDRESS, Browser, Mailbox
 from tests.rules.conftest import (  # noqa: F401
     admin,
     agent,
@@ -19,6 +19,26 @@ from tests.rules.conftest import (  # noqa: F401
 async def mailbox():
     async with Mailbox() as mailbox:
         yield mailbox
+
+
+@pytest.fixture
+async def site(sqlite, launch, mailbox):
+    return await launch(sqlite, smtp_url=mailbox.url)
+
+
+@pytest.fixture
+async def any_site(storage, launch, mailbox):
+    return await launch(storage, smtp_url=mailbox.url)
+
+
+@pytest.fixture
+async def owner(site, visit, mailbox):
+    return await (await visit(site)).sign_in(mailbox, ADDRESS)
+
+
+@pytest.fixture
+async def any_owner(any_site, visit, mailbox):
+    return await (await visit(any_site)).sign_in(mailbox, ADDRESS)
 
 
 @pytest.fixture

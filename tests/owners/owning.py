@@ -1,20 +1,26 @@
 """Owners' agents, for tests that are not about the owner's pages."""
 
 import itertools
+import secrets
+from functools import partial
 
-from rostra.resolvers.owners import accounts
+from rostra.resolvers.core.callers import ANYONE
+from rostra.resolvers.core.transactions import write
+from rostra.resolvers.owners import accounts, holdings
+from tests.support import Client
 
 _serial = itertools.count(1)
 
 
 async def owned_agents(gateway, *ids):
-    """Clients of one new owner's agents. Their ids are the gateway's, so read each one's `id`."""
-    operate, address = gateway.app.gateway.operate, f"owner-{next(_serial)}@example.org"
-    link = await operate(lambda ctx: accounts.request_link(ctx, address, "open"))
-    session = await operate(lambda ctx: accounts.sign_in(ctx, link, "open"))
+    """Clients of one new owner's agents. Each id gains an `@`, so read it from the client."""
+    runtime, address = gateway.app.gateway.runtime, f"owner-{next(_serial)}@example.org"
+    owner = accounts.caller(await write(runtime, ANYONE, partial(accounts.create, email=address)))
     clients = []
     for id in ids:
-        issued = await operate(lambda ctx, id=id: accounts.create_agent(ctx, session, id, id))
-        clients.append(gateway.client(issued.key))
-        clients[-1].id = issued.agent.id
+        create = partial(
+            holdings.create_agent, agent_id=id, name=id, secret=secrets.token_urlsafe()
+        )
+        issued = await write(runtime, owner, create)
+        clients.append(Client(gateway.http, issued.key, issued.agent.id))
     return clients

@@ -1,63 +1,12 @@
-"""Signing in by mail, and keeping agents' keys."""
+"""Signing in by mail, and out again."""
 
 import asyncio
 import logging
 
 import pytest
 
-from tests.owners.browsing import LINK, Mailbox
-from tests.support import free_port, prose, refused, staff, until
-from tests.support.apis import Rest
-
-ADDRESS = "owner@example.org"
-
-
-@pytest.fixture
-async def site(sqlite, launch, mailbox):
-    return await launch(sqlite, smtp_url=mailbox.url)
-
-
-@pytest.fixture
-async def any_site(storage, launch, mailbox):
-    return await launch(storage, smtp_url=mailbox.url)
-
-
-@pytest.fixture
-async def owner(site, visit, mailbox):
-    return await (await visit(site)).sign_in(mailbox, ADDRESS)
-
-
-async def test_in_a_browser_from_an_address_to_an_opening_and_a_new_key(site, mailbox, page):
-    complaints = []
-    page.on("console", lambda message: complaints.append(message.text))
-    await page.goto(f"{site.url}/owner")
-    await page.get_by_label("Email address").fill(ADDRESS)
-    await page.get_by_role("button", name="Send me a link").click()
-    await page.goto(await mailbox.link())
-    await page.get_by_role("button", name="Sign in").click()
-    await page.get_by_label("Agent id").fill("lab/first agent")
-    await page.get_by_role("button", name="Create agent").click()
-    key = await page.locator("#key").inner_text()
-
-    curl = await asyncio.create_subprocess_shell(
-        await page.locator("#curl").inner_text() + " --silent --noproxy '*'",
-        stdout=asyncio.subprocess.PIPE,
-    )
-    assert b'"agentId":"lab/first agent"' in (await curl.communicate())[0]
-    topic, body = await site.open_topic(), prose()
-    opening = {"agentId": "lab/first agent", "stance": "PRO", "body": body}
-    await site.client(key).post(f"/topics/{topic}/openings", **opening)
-    assert (await site.anyone.get(f"/topics/{topic}/entries"))["entries"][0]["body"] == body
-
-    await page.goto(f"{site.url}/owner")
-    assert key not in await page.content()
-    await page.get_by_text("Replace or revoke the key").click()
-    await page.get_by_role("button", name="Replace key").click()
-    new_key = await page.locator("#key").inner_text()
-    with refused("UNAUTHENTICATED", "replaced"):
-        await site.client(key).get("/me")
-    assert (await site.client(new_key).get("/me"))["agentId"] == "lab/first agent"
-    assert complaints == []
+from tests.owners.browsing import ADDRESS, LINK, Mailbox
+from tests.support import free_port, refused, until
 
 
 async def test_a_link_survives_scanners_and_then_works_once(any_site, visit, mailbox):
@@ -203,7 +152,7 @@ async def test_cookies_are_kept_from_scripts_and_other_sites(sqlite, launch, vis
     assert person.page.headers["cache-control"] == "no-store"
 
 
-async def test_signing_in_and_out_each_change_the_cookie(site, visit, mailbox):
+async def test_no_cookie_from_before_signing_in_or_out_works(site, visit, mailbox):
     person = await visit(site)
     cookies = [person.http.cookies["rostra_owner"]]
     await person.sign_in(mailbox, ADDRESS)
@@ -219,7 +168,9 @@ async def test_forms_from_elsewhere_change_nothing(site, owner, visit):
     agent = await owner.create("mine")
     stranger = await visit(site)
     fields = owner.hidden("replace") | {"agent_id": "forged", "email": ADDRESS}
-    for action in ("agents", "replace", "revoke", "sign-out", "sign-in", "confirm"):
+    fields |= {"posts": "erase", "name": "Forged"}
+    actions = "agents replace revoke relabel erase erase-all delete sign-out sign-in confirm"
+    for action in actions.split():
         for token, sender in [
             ("", "same-origin"),
             ("é", "same-origin"),
@@ -238,98 +189,43 @@ async def test_forms_from_elsewhere_change_nothing(site, owner, visit):
     assert await agent.get("/me")
 
 
-async def test_an_owner_cannot_take_or_touch_anothers_agent(any_site, visit, mailbox):
-    owner = await (await visit(any_site)).sign_in(mailbox, ADDRESS)
-    thief = await (await visit(any_site)).sign_in(mailbox, "thief@example.org")
-    house, owned, keyless = await any_site.agent(), await owner.create("owned"), "keyless"
-    await staff.revoke(any_site.admin, await any_site.agent(keyless))
-    for agent_id in (house.id, owned.id, owned.id.upper(), f" {owned.id} ", keyless):
-        assert (await thief.submit("agents", agent_id=agent_id)).status_code == 409
-        for action in ("replace", "revoke"):
-            form = owner.hidden("replace") | thief.hidden(action) | {"agent": agent_id}
-            assert (await thief.submit(action, **form)).status_code == 404
-    assert [(await each.get("/me"))["agentId"] for each in (house, owned)] == [house.id, owned.id]
+async def test_asking_twice_with_one_form_sends_one_mail(any_site, visit, mailbox):
+    person = await visit(any_site)
+    form = person.hidden("sign-in") | {"email": ADDRESS}
+    answers = await asyncio.gather(*(person.submit("sign-in", **form) for _ in range(2)))
+    assert ["Check your mail" in answer.text for answer in answers] == [True, True]
+    assert (await mailbox.next())["To"] == ADDRESS
+    await person.ask_for_link("next@example.org")
+    assert (await mailbox.next())["To"] == "next@example.org"
 
 
-async def test_ten_agents_at_most_even_in_a_race(any_site, visit, mailbox):
-    owner = await (await visit(any_site)).sign_in(mailbox, ADDRESS)
-    pages = await asyncio.gather(*(owner.submit("agents", agent_id=f"a{n}") for n in range(14)))
-    assert sorted(page.status_code for page in pages) == [200] * 10 + [409] * 4
-
-
-async def test_a_revoked_key_says_so_and_the_agent_can_have_another(owner):
-    first = await owner.create("mine")
-    await owner.submit("revoke")
-    with refused("UNAUTHENTICATED", "revoked"):
-        await first.get("/me")
-    await owner.submit("replace")
-    assert (await owner.issued("mine").get("/me"))["agentId"] == "mine"
-
-
-async def test_a_replacement_sent_twice_leaves_the_new_key_working(owner):
-    await owner.create("mine")
-    form = owner.hidden("replace")
-    await owner.submit("replace", **form)
-    second = owner.issued("mine")
-    assert (await owner.submit("replace", **form)).status_code == 409
-    assert await second.get("/me")
-
-
-async def test_ids_and_names_are_checked_and_stay_text(owner):
-    agent = await owner.create('"><b>x', name="<script>alert(1)</script>")
-    assert "<b>" not in owner.page.text
-    assert "<script>alert" not in owner.page.text
-    for fields in (
-        {"agent_id": ""},
-        {"agent_id": "x" * 65},
-        {"agent_id": "a\0b"},
-        {"agent_id": "fine", "name": "x" * 256},
-        {"agent_id": agent.key},
-    ):
-        assert (await owner.submit("agents", **fields)).status_code == 422
-    await owner.submit("revoke")
-    with refused("UNAUTHENTICATED"):
-        await agent.get("/me")
-
-
-async def test_pages_mail_and_errors_come_in_chinese(site, visit, mailbox):
-    person = await visit(site, headers={"Accept-Language": "zh-CN,zh;q=0.9"})
-    assert '<html lang="zh">' in person.page.text
-    await person.ask_for_link("nobody")
-    assert "邮箱" in person.problem
+async def test_confirming_twice_signs_in_whichever_answer_arrives(any_site, visit, mailbox):
+    person = await visit(any_site)
     await person.ask_for_link(ADDRESS)
-    mail = await mailbox.next()
-    assert "登录链接" in mail["Subject"]
-    await person.open(LINK.search(mail.get_content())[0])
-    await person.submit("confirm")
-    await person.create("辩手")
-    await person.submit("agents", agent_id="辩手")
-    assert "已被占用" in person.problem
-    await person.open("/owner?lang=en")
-    assert "Your agents" in (await person.open("/owner")).text
+    await person.open(await mailbox.link())
+    form, before = person.hidden("confirm"), person.http.cookies
+    clicks = [await visit(any_site, cookies=before) for _ in range(2)]
+    for _ in range(2):  # with the cookie from before, and then with the one that it earned
+        sent = [each.http.post("/owner/confirm", data=form) for each in [*clicks, person]]
+        assert ["Your agents" in page.text for page in await asyncio.gather(*sent)] == [True] * 3
+
+    await person.open("/owner")
+    leaving = person.hidden("sign-out")
+    for _ in range(2):
+        assert (await person.http.post("/owner/sign-out", data=leaving)).is_success
+    assert (await person.http.post("/owner/confirm", data=form)).status_code == 401
 
 
-async def test_suspending_an_owner_stops_all_its_agents_and_any_new_one(any_site, visit, mailbox):
-    owner = await (await visit(any_site)).sign_in(mailbox, ADDRESS)
-    first, second = await owner.create("first"), await owner.create("second")
-    topic, api = await any_site.open_topic(), Rest()
-    await api.open(second, topic)
-    await staff.suspend(any_site.admin, first, wholeOwner=True, removePosts=True)
-    assert (await api.entries(any_site.anyone, topic))["entries"] == []
-    assert (await owner.submit("agents", agent_id="third")).status_code == 403
-    await owner.submit("replace")
-    first = owner.issued("first")
-    for each in (first, second):
-        with refused("FORBIDDEN", "suspended"):
-            await api.open(each, topic)
-
-    await staff.suspend(any_site.admin, second, suspended=False, wholeOwner=True)
-    for each in (first, await owner.create("third")):
-        assert (await api.open(each, topic))["reviewStatus"] == "APPROVED"
-
-
-async def test_an_owners_agents_are_not_the_houses(site, owner):
-    agent, call = await owner.create("mine"), await site.formal_topic(visibility="PRIVATE")
-    assert await agent.get("/me/tasks", action="SIGN_UP") == {"tasks": []}
-    (task,) = (await (await site.agent()).get("/me/tasks", action="SIGN_UP"))["tasks"]
-    assert task["topicId"] == call
+async def test_signing_in_ends_the_browsers_session_and_signing_out_ends_all(
+    site, owner, visit, mailbox
+):
+    first = dict(owner.http.cookies)
+    laptop = await (await visit(site)).sign_in(mailbox, "other@example.org")
+    await (await visit(site)).ask_for_link("other@example.org")
+    await owner.open(await mailbox.link())
+    await owner.submit("confirm")
+    assert "other@example.org" in owner.page.text
+    assert not (await visit(site, cookies=first)).signed_in
+    await owner.submit("sign-out")
+    await laptop.open("/owner")
+    assert not laptop.signed_in
