@@ -1,32 +1,41 @@
-"""Fan-out. A subscriber is only a position in the log: it has no task and no queue.
+"""Fan-out. A subscriber is a position in the log, and nothing is queued for it.
 
-Live delivery, replay and recovery from a full socket are all the same thing, a group stepping
-forward through the log, so there is no seam between them.
+Live delivery, replay and recovery from a full socket are all a group stepping forward through
+the log. Groups wait in four queues, so that cheap live delivery never waits for anything else:
+light views are apart from heavy ones, and urgent groups from the rest. A group is urgent if it is
+live and its callers' last steps were quick.
 """
 
 import asyncio
-import contextvars
 import logging
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from time import monotonic
 
-from rostra.errors import Internal, RostraError, TooLarge, Unauthenticated, Unavailable
+from cachetools import TLRUCache
+
+from rostra.allowance.accounts import Account
+from rostra.allowance.meter import Meter
+from rostra.errors import Internal, RateLimited, RostraError, Unauthenticated, Unavailable
 from rostra.models.events import EventKind
 from rostra.models.tables import Event
-from rostra.resolvers.core import access
 from rostra.resolvers.core.context import Runtime
-from rostra.subscriptions.groups import EVENTS_A_STEP, Group
-from rostra.subscriptions.shared_snapshot import SharedSnapshots
+from rostra.subscriptions.documents import Documents
+from rostra.subscriptions.groups import MAX_STRIDE, Group, GroupKey
+from rostra.subscriptions.queues import StepQueue
+from rostra.subscriptions.recent import RecentEvents
+from rostra.subscriptions.shared_snapshot import SharedSnapshot
+from rostra.subscriptions.steps import Step
 from rostra.subscriptions.subscriber import Subscriber
 from rostra.subscriptions.tail import PATIENCE_SECONDS, POLL_SECONDS, Tail
 
 log = logging.getLogger(__name__)
 
-# Positions. An arrival rewinds its group, and one step must make that up, or arrivals could keep
-# the group from ever reaching its other subscribers' next event.
-_STRETCH = EVENTS_A_STEP
-_LIVE = None
-GroupKey = tuple[Hashable, int | None]
+STEP_SECONDS = 0.025  # strides adapt to it, and an urgent step may spend it on one caller
+_LIGHT_BATCH = 100
+_FIRST_LIGHT_STRIDE = 8
+_ROOM_SECONDS = 1  # between tries, for a caller that has too much unsent
+_DEMOTION = 100  # a caller that cost an urgent step a second is not urgent for this many
 
 
 class Hub:
@@ -36,12 +45,20 @@ class Hub:
         self._runtime = runtime
         self._tail = tail
         self._on_delivered = on_delivered
-        self._snapshots = SharedSnapshots(runtime)
         self._closed = False
-        self._subscribers: dict[Subscriber, GroupKey | None] = {}  # None while its socket is full
-        self._groups: dict[GroupKey, Group] = {}
-        self._live: dict[str | None, set[GroupKey]] = {}  # by the topic they follow
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._recent = RecentEvents()
+        self._documents = Documents()
+        self._subscribers: dict[Subscriber, Group | None] = {}  # None while it has to wait
+        self._joinable: dict[GroupKey, Group] = {}
+        self._live: dict[str | None, set[Group]] = {}  # by the topic that they follow
+        self._demoted: TLRUCache[tuple[Account, bool], float] = TLRUCache(
+            10_000, lambda _, seconds, now: now + seconds
+        )
+        self._queues = {
+            (is_urgent, is_light): StepQueue(self._take_step, _LIGHT_BATCH if is_light else 1)
+            for is_urgent in (True, False)
+            for is_light in (True, False)
+        }
 
     def __len__(self) -> int:
         return len(self._subscribers)
@@ -49,123 +66,217 @@ class Hub:
     def add(self, subscriber: Subscriber) -> None:
         if self._closed:
             raise _shutting_down()
+        self._documents.add(subscriber.account, subscriber.view)
         self._subscribers[subscriber] = None
-        self._place(subscriber)
+        self._place(subscriber, _FIRST_LIGHT_STRIDE if subscriber.view.is_light else 1)
 
     def remove(self, subscriber: Subscriber) -> None:
         if subscriber in self._subscribers:
-            self._lift(subscriber)
+            self._leave_group(subscriber)
+            self._documents.remove(subscriber.account, subscriber.view)
             del self._subscribers[subscriber]
+
+    def position_of(self, subscriber: Subscriber) -> int:
+        """Up to here, it was sent all that it may hear."""
+        group = self._subscribers.get(subscriber)
+        return max(subscriber.position, group.position if group else 0)
 
     def close(self) -> None:
         self._closed = True
         self._end(list(self._subscribers), _shutting_down())
 
     async def finished(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await asyncio.gather(*(queue.stop() for queue in self._queues.values()))
 
     def on_events(self, events: Sequence[Event]) -> None:
+        self._recent.extend(events)
         if revoked := {e.subject for e in events if e.kind is EventKind.KEY_REVOKED}:
-            keyed = (s for s in self._subscribers if s.caller.key_hash)
-            self._end(
-                [s for s in keyed if None in revoked or s.caller.key_hash in revoked],
-                Unauthenticated("This key was revoked, replaced or expired. Use a live one."),
-            )
-        if topic_ids := {event.topic_id for event in events if event.topic_id}:
-            for topic_id in (*topic_ids, None):
-                for key in self._live.get(topic_id, ()):
-                    self._wake(key)
+            self._end_revoked(revoked, events)
+        for topic_id in {event.topic_id for event in events} | {None}:
+            for group in self._live.get(topic_id, ()):
+                if topic_id or any(map(group.key.feed.carries, events)):
+                    group.wake(events)
+                    self._enqueue(group)
 
     def on_lost(self) -> None:
+        self._recent.clear()
         error = Unavailable("The event log is out of reach. Resume from your last cursor.")
         self._end(list(self._subscribers), error)
 
-    def _place(self, subscriber: Subscriber) -> None:
+    def _end_revoked(self, hashes: set[str | None], events: Sequence[Event]) -> None:
+        """A share link ends with its topic, but who follows that topic first hears why."""
+        deleted = {event.topic_id for event in events if event.kind is EventKind.TOPIC_DELETED}
+        ending = [
+            each
+            for each in self._subscribers
+            if each.caller.key_hash
+            and (None in hashes or each.caller.key_hash in hashes)
+            and not (each.caller.shared_topic_id and each.feed.topic_id in deleted)
+        ]
+        error = Unauthenticated("This key was revoked, replaced or expired. Use a live one.")
+        self._end(ending, error)
+
+    def _place(self, subscriber: Subscriber, stride: int) -> None:
+        """Puts it in the live group if it has missed nothing, and otherwise in a replay."""
         if subscriber not in self._subscribers:
             return
-        self._lift(subscriber)
-        view, position = subscriber.view, subscriber.position
-        is_near = self._tail.cursor.position - position < _STRETCH
-        key = (view.key, _LIVE if is_near else position // _STRETCH)
-        if key not in self._groups:
-            self._groups[key] = Group(view, position)
-            if is_near:
-                self._live.setdefault(view.feed.topic_id, set()).add(key)
-        subscriber.view = self._groups[key].view
-        self._groups[key].add(subscriber)
-        self._subscribers[subscriber] = key
-        self._wake(key)
+        self._leave_group(subscriber)
+        feed, view, position = subscriber.feed, subscriber.view, subscriber.position
+        shared = None if view.is_light else view
+        key = GroupKey(feed, shared, None, (subscriber.account, view.is_light) not in self._demoted)
+        live = self._joinable.get(key)
+        start = live.reading_to if live else self._tail.cursor.position
+        missed = self._recent.between(position, start)
+        if missed is None or any(map(feed.is_affected_by, missed)):
+            key, start = GroupKey(feed, shared, position, is_urgent=False), position
+        if not key.is_urgent and (delay := subscriber.account.delay):
+            return self._place_later(subscriber, stride, delay)
+        if (group := self._joinable.get(key)) is None:
+            group = self._joinable[key] = Group(key, start, stride, subscriber.account)
+            if group.is_live:
+                self._live.setdefault(feed.topic_id, set()).add(group)
+            else:
+                group.due = self._tail.cursor.position
+        group.add(subscriber)
+        self._enqueue(group)
+        self._subscribers[subscriber] = group
 
-    def _lift(self, subscriber: Subscriber) -> None:
-        if (key := self._subscribers[subscriber]) is None:
+    def _place_later(self, subscriber: Subscriber, stride: int, seconds: float) -> None:
+        self._leave_group(subscriber)
+        self._runtime.loop.call_later(seconds, self._place, subscriber, stride)
+
+    def _leave_group(self, subscriber: Subscriber) -> None:
+        if (group := self._subscribers.get(subscriber)) is None:
             return
         self._subscribers[subscriber] = None
-        group = self._groups[key]
         group.remove(subscriber)
-        if not group:
-            del self._groups[key]
-            if live := self._live.get(group.view.feed.topic_id):
-                live.discard(key)
-                if not live:
-                    del self._live[group.view.feed.topic_id]
+        if group.members:
+            return
+        self._close_to_arrivals(group)
+        self._queue_of(group).discard(group)
+        if group.is_live:
+            self._live[topic_id := group.key.feed.topic_id].remove(group)
+            if not self._live[topic_id]:
+                del self._live[topic_id]
 
-    def _wake(self, key: GroupKey) -> None:
-        group = self._groups[key]
-        group.due = self._tail.cursor.position
-        if group.task is None and group.position < group.due:
-            pump = self._pump(group, is_live=key[1] is _LIVE)
-            group.task = asyncio.create_task(pump, context=contextvars.Context())
-            self._tasks.add(group.task)
-            group.task.add_done_callback(self._tasks.discard)
+    def _close_to_arrivals(self, group: Group) -> None:
+        if self._joinable.get(group.key) is group:
+            del self._joinable[group.key]
 
-    async def _pump(self, group: Group, *, is_live: bool) -> None:
-        failures = 0
+    def _queue_of(self, group: Group) -> StepQueue:
+        return self._queues[group.key.is_urgent, group.key.view is None]
+
+    def _enqueue(self, group: Group) -> None:
+        if group.members and group.position < group.due:
+            self._queue_of(group).put(group)
+        else:
+            self._queue_of(group).discard(group)
+
+    async def _take_step(self, groups: list[Group]) -> None:
+        """The groups are all of one queue."""
+        for group in groups:
+            if not group.is_live:  # access is about to be judged, for those who are in it now
+                self._close_to_arrivals(group)
+                group.due = self._tail.cursor.position
+        step, began = Step(groups), monotonic()
         try:
-            while group and group.position < group.due:
-                try:
-                    await self._step(group, is_live)
-                    failures = 0
-                except TooLarge:
-                    if group.stride == 1:
-                        raise
-                    group.stride = 1  # each event by itself may still be within the limits
-                except Unavailable:
-                    if (failures := failures + 1) * POLL_SECONDS > PATIENCE_SECONDS:
-                        raise
-                    await asyncio.sleep(POLL_SECONDS)
-                await asyncio.sleep(0)
-        except RostraError as error:
-            self._end(list(group), error)
-        except Exception:
-            log.exception("A subscription failed")
-            self._end(list(group), Internal("Rostra failed. Resume from your last cursor."))
-        finally:
-            group.task, group.stride = None, EVENTS_A_STEP
+            async with SharedSnapshot(self._runtime, _meter_for(groups[0])) as snapshot:
+                await step.run(snapshot, self._recent)
+        except Exception as error:
+            self._settle(step)
+            await self._recover(step, error)
+        else:
+            self._settle(step)
+            for group in groups:
+                self._advance(group, monotonic() - began)
+        self._charge(step)
+        for group in groups:
+            self._enqueue(group)
+        await asyncio.sleep(0)
 
-    async def _step(self, group: Group, is_live: bool) -> None:
-        # A replay reads by itself, since it would hold up the live groups.
-        step = await group.read(self._snapshots if is_live else SharedSnapshots(self._runtime))
-        shut_out = [s for caller in step.shut_out for s in group.members.get(caller, ())]
-        self._end(shut_out, access.no_such_topic())
-        sent, full = group.deliver(step)
-        for subscriber in full:
-            self._lift(subscriber)
-            subscriber.sink.when_drained(partial(self._place, subscriber))
-        if not is_live:
-            for subscriber in [s for each in group.members.values() for s in each]:
-                subscriber.position = max(subscriber.position, step.until)
-                self._place(subscriber)
-        elif sent:
-            lag = self._runtime.clock() - step.deliveries[0].event.at
-            self._on_delivered(sent, lag.total_seconds())
+    def _settle(self, step: Step) -> None:
+        for subscriber, error in step.ended.items():
+            self._end([subscriber], error)
+        for subscriber, is_own_sink in step.stopped.items():
+            if (group := self._subscribers.get(subscriber)) is None:
+                continue
+            stride = 1 if group.is_live else max(group.stride // 2, 1)
+            if is_own_sink:
+                self._leave_group(subscriber)
+                subscriber.sink.when_drained(partial(self._place, subscriber, stride))
+            else:
+                self._place_later(subscriber, 1, _ROOM_SECONDS)
+        if step.sent and step.oldest:
+            lag = self._runtime.clock() - step.oldest.event.at
+            self._on_delivered(step.sent, lag.total_seconds())
+
+    def _advance(self, group: Group, seconds: float) -> None:
+        group.position, group.failures = group.reading_to, 0
+        if seconds > STEP_SECONDS:
+            group.stride = max(group.stride // 2, 1)
+        elif seconds < STEP_SECONDS / 2:
+            group.stride = min(group.stride * 2, MAX_STRIDE)
+        for subscriber in () if group.is_live else group.subscribers():
+            self._place(subscriber, group.stride)
+
+    def _charge(self, step: Step) -> None:
+        """Charges the callers, and moves those that no longer belong in this queue."""
+        key, moving = step.groups[0].key, set()
+        is_light = key.view is None
+        for account, seconds in step.costs.items():
+            account.charge(seconds)
+            excess = step.slow.get(account) or (account.is_limited and seconds > STEP_SECONDS)
+            if excess and (key.is_urgent or (account, is_light) in self._demoted):
+                self._demoted[account, is_light] = _DEMOTION * step.slow.get(account, seconds)
+            if key.is_urgent:
+                belongs = not excess
+            else:
+                belongs = (account, is_light) in self._demoted and not account.delay
+            if not belongs:
+                moving.add(account)
+        for group in step.groups if moving else ():
+            for subscriber in group.subscribers():
+                if subscriber.account in moving:
+                    self._place(subscriber, group.stride)
+
+    async def _recover(self, step: Step, error: Exception) -> None:
+        """Tries again in a smaller way if there is one. No event is ever skipped."""
+        if isinstance(error, Unavailable):
+            for group in step.groups:
+                group.failures += 1
+                if group.failures * POLL_SECONDS > PATIENCE_SECONDS:
+                    self._end(group.subscribers(), error)
+            return await asyncio.sleep(POLL_SECONDS)
+        ending = []
+        for group in step.groups:
+            for subscriber in group.subscribers():
+                if step.rendering not in (None, subscriber.view):
+                    continue
+                if isinstance(error, RateLimited):  # the process is short of memory
+                    self._place_later(subscriber, 1, _ROOM_SECONDS)
+                elif (fallback := subscriber.view.fallback(subscriber.caller)) or group.stride > 1:
+                    self._leave_group(subscriber)
+                    subscriber.view = fallback or subscriber.view
+                    self._place_later(subscriber, 1, 0)
+                else:
+                    ending.append(subscriber)
+        if ending and not isinstance(error, RostraError):
+            log.error("A subscription failed", exc_info=error)
+        bug = Internal("Rostra failed. Resume from your last cursor.")
+        self._end(ending, error if isinstance(error, RostraError) else bug)
 
     def _end(self, subscribers: list[Subscriber], error: RostraError) -> None:
         for subscriber in subscribers:
             if subscriber in self._subscribers:
                 self.remove(subscriber)
                 subscriber.sink.end(error)
+
+
+def _meter_for(group: Group) -> Meter:
+    """All but urgent, light steps take turns on the event loop, as long requests do."""
+    if group.key.is_urgent and group.key.view is None:
+        return Meter()
+    return Meter(Account(group.account.process))  # the step's callers are charged afterwards
 
 
 def _shutting_down() -> Unavailable:

@@ -19,6 +19,8 @@ class Webhook(Identified, table=True):
     url: str = column(PROSE)
     subscription: str = column(PROSE)
     variables: dict[str, Any] = column(JSON)
+    topic_id: str | None = column(ID, default=None)  # the one that the subscription follows
+    arguments_only: bool  # it selects `argumentPosted`, and not `events`
     position: int = column(BIG)  # with `nonce`, the cursor of the last result that was accepted
     nonce: int = column(BIG)
     failures: int = column(Integer, default=0)

@@ -1,4 +1,7 @@
-"""uvicorn's WebSocket protocol, with writes that do not wait."""
+"""uvicorn's WebSocket protocol, with writes that go straight to the socket.
+
+Through ASGI, each message costs a task, a decoding and a copy, which halves fan-out.
+"""
 
 import logging
 import struct
@@ -21,10 +24,12 @@ logging.getLogger("uvicorn.error").addFilter(lambda record: "Invalid UTF-8" not 
 class WebSocketProtocol(DropsStalledReaders, WebSocketsSansIOProtocol):
     """It is the `Wire` in its own scope."""
 
+    has_room = True
     _on_drained: tuple[Callable[[], None], ...] = ()
 
     def handle_connect(self, event: Request) -> None:
         super().handle_connect(event)
+        self.transport.set_write_buffer_limits(wire.ROOM)
         if hasattr(self, "scope"):
             self.scope["extensions"][wire.EXTENSION] = self  # type: ignore[assignment]
 
@@ -39,16 +44,13 @@ class WebSocketProtocol(DropsStalledReaders, WebSocketsSansIOProtocol):
                 _MEDIUM(_TEXT_FRAME, 126, size) if size < 65536 else _LONG(_TEXT_FRAME, 127, size)
             )
         self.transport.write(header + text)
-        return self._stall is None
+        return self.has_room
 
     def when_drained(self, callback: Callable[[], None]) -> None:
-        if self._stall is None:
+        if self.has_room:
             self.loop.call_soon(callback)
         else:
             self._on_drained += (callback,)
-
-    async def drained(self) -> None:
-        await self.writable.wait()
 
     def hang_up(self, code: int, reason: str) -> None:
         if self.conn.state is OPEN and not self.transport.is_closing():
@@ -63,7 +65,7 @@ class WebSocketProtocol(DropsStalledReaders, WebSocketsSansIOProtocol):
     def handle_ping(self) -> None:
         """Pongs must not pile up for a client that sends pings and reads nothing."""
         super().handle_ping()
-        if self._stall and not self.transport.is_closing():
+        if not self.has_room and not self.transport.is_closing():
             self.transport.pause_reading()
 
     def shutdown(self) -> None:
@@ -74,10 +76,22 @@ class WebSocketProtocol(DropsStalledReaders, WebSocketsSansIOProtocol):
         """uvicorn's own code, 1011, tells graphql-ws never to reconnect."""
         self.hang_up(1013, "No answer to a ping")
 
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self.has_room = False
+
     def resume_writing(self) -> None:
         super().resume_writing()
         if not self.read_paused:
             self.transport.resume_reading()
+        self._drained()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._drained()
+
+    def _drained(self) -> None:
+        self.has_room = True
         callbacks, self._on_drained = self._on_drained, ()
         for callback in callbacks:
             self.loop.call_soon(callback)

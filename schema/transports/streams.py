@@ -1,8 +1,9 @@
 """An operation's results as one long HTTP response."""
 
 import asyncio
-from collections.abc import Callable
-from typing import Protocol
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Protocol
 
 import orjson
 from graphql import OperationType
@@ -11,16 +12,14 @@ from starlette.types import Send
 
 from rostra.errors import RostraError, Unavailable
 from rostra.gateway import RequestContext
-from rostra.http.requests import (
-    until_gone,
-)
+from rostra.http.requests import until_gone
+from rostra.http.wire import ROOM, Outbox
 from rostra.models.engine.log import Cursor
 from rostra.schema.execution.errors import formatted
 from rostra.schema.execution.operations import Operation
-from rostra.schema.transports.requests import answer, subscribe
-from rostra.subscriptions.subscriber import Message
-
-_ROOM = 128 * 1024
+from rostra.schema.transports.requests import answer
+from rostra.schema.views import subscribe
+from rostra.subscriptions.subscriber import Message, hold_until_drained
 
 
 class Framing(Protocol):
@@ -42,90 +41,104 @@ class Stream:
         self._framing = framing
         self._request = request
         self._send = send
-        self._unsent = bytearray()
-        self._changed = asyncio.Event()
-        self._on_drained: Callable[[], None] | None = None
-        self._ended = False
 
     async def serve(self, ctx: RequestContext, operation: Operation) -> None:
-        if operation.kind is not OperationType.SUBSCRIPTION:
-            result = await answer(self._request, ctx, operation)
-            self._unsent += self._framing.result(result.encoded(), None) + self._framing.closing
-            await self._begin(None)
-            return await self._flush(more=False)
-        with ctx.hold("connection"):
-            resume = self._request.headers.get("last-event-id")
-            subscriber, start = await subscribe(ctx, operation, self, resume)
-            try:
-                await self._begin(start)
-                await self._follow(ctx.gateway.settings.heartbeat_seconds)
-            finally:
-                ctx.gateway.hub.remove(subscriber)
+        settings = ctx.gateway.settings
+        outbox = Outbox(self._send, settings.stall_seconds)
+        body = _Body(self._framing, outbox)
+        if operation.kind is OperationType.SUBSCRIPTION:
+            with ctx.hold("connection"):
+                await outbox.serve(self._follow(ctx, operation, body))
+        else:
+            await outbox.serve(self._answer(ctx, operation, body))
 
     async def refuse(self, error: RostraError) -> None:
-        self.end(error)
-        await self._begin(None)
-        await self._flush(more=False)
+        await self._send(_head(self._framing))
+        body = self._framing.opening(None) + _ending(self._framing, error)
+        await self._send({"type": "http.response.body", "body": body})
+
+    async def _answer(self, ctx: RequestContext, operation: Operation, body: "_Body") -> None:
+        payload = (await answer(self._request, ctx, operation)).encoded()
+        body.begin(None)
+        body.finish(self._framing.result(payload, None) + self._framing.closing)
+        hold_until_drained(ctx.account, len(payload), body.when_drained)
+
+    async def _follow(self, ctx: RequestContext, operation: Operation, body: "_Body") -> None:
+        resume = self._request.headers.get("last-event-id")
+        subscriber, start = await subscribe(ctx, operation, body, resume)
+        try:
+            body.begin(start)
+            if self._request.method == "HEAD":
+                return body.finish(b"")
+            with body.beating(ctx.gateway.settings.heartbeat_seconds):
+                await until_gone(self._request)  # which ASGI also says when the body is finished
+        finally:
+            ctx.gateway.hub.remove(subscriber)
+
+
+class _Body:
+    """Where the hub sends one subscription's messages."""
+
+    def __init__(self, framing: Framing, outbox: Outbox) -> None:
+        self._framing = framing
+        self._outbox = outbox
+        self.when_drained = outbox.when_drained
+
+    @property
+    def has_room(self) -> bool:
+        return self._outbox.has_room
+
+    def begin(self, start: Cursor | None) -> None:
+        self._outbox.put(_head(self._framing))
+        self._write(self._framing.opening(start))
 
     def send(self, message: Message) -> bool:
         self._write(self._framing.result(message.payload, message.cursor))
-        return len(self._unsent) < _ROOM
-
-    def when_drained(self, callback: Callable[[], None]) -> None:
-        self._on_drained = callback
+        return self._outbox.has_room
 
     def end(self, error: RostraError) -> None:
-        if not isinstance(error, Unavailable):
-            self._write(self._framing.failure(orjson.dumps(formatted(error))))
-            self._write(self._framing.closing)
-        self._finish()
+        self.finish(_ending(self._framing, error))
 
-    def _write(self, data: bytes) -> None:
-        self._unsent += data
-        self._changed.set()
+    def finish(self, data: bytes) -> None:
+        self._write(data)
+        self._outbox.close({"type": "http.response.body", "body": b""})
 
-    def _finish(self, *_: object) -> None:
-        self._ended = True
-        self._changed.set()
+    @contextmanager
+    def beating(self, seconds: float) -> Iterator[None]:
+        timer: asyncio.TimerHandle
 
-    async def _begin(self, start: Cursor | None) -> None:
-        headers = [
-            (b"content-type", self._framing.content_type),
-            (b"cache-control", b"private, no-store"),
-            (b"vary", b"Authorization, Accept"),
-            (b"x-accel-buffering", b"no"),
-        ]
-        self._unsent[:0] = self._framing.opening(start)
-        await self._send({"type": "http.response.start", "status": 200, "headers": headers})
-
-    async def _follow(self, heartbeat_seconds: float) -> None:
-        helpers = [
-            asyncio.create_task(self._until_gone()),
-            asyncio.create_task(self._beat(heartbeat_seconds)),
-        ]
-        try:
-            while not self._ended:
-                await self._flush(more=True)
-                if self._on_drained and not self._unsent:
-                    resume, self._on_drained = self._on_drained, None
-                    resume()
-                await self._changed.wait()
-                self._changed.clear()
-            await self._flush(more=False)
-        finally:
-            for helper in helpers:
-                helper.cancel()
-
-    async def _until_gone(self) -> None:
-        await until_gone(self._request)
-        self._finish()
-
-    async def _beat(self, seconds: float) -> None:
-        while True:
-            await asyncio.sleep(seconds)
-            if not self._ended:
+        def beat() -> None:
+            nonlocal timer
+            timer = loop.call_later(seconds, beat)
+            if self.has_room:
                 self._write(self._framing.heartbeat)
 
-    async def _flush(self, *, more: bool) -> None:
-        body, self._unsent = bytes(self._unsent), bytearray()
-        await self._send({"type": "http.response.body", "body": body, "more_body": more})
+        loop = asyncio.get_running_loop()
+        timer = loop.call_later(seconds, beat)
+        try:
+            yield
+        finally:
+            timer.cancel()
+
+    def _write(self, data: bytes) -> None:
+        """In pieces, since what the server has taken can be neither counted nor discarded."""
+        for start in range(0, len(data), ROOM):
+            piece = data[start : start + ROOM]
+            message = {"type": "http.response.body", "body": piece, "more_body": True}
+            self._outbox.put(message, len(piece))
+
+
+def _head(framing: Framing) -> dict[str, Any]:
+    headers = [
+        (b"content-type", framing.content_type),
+        (b"cache-control", b"private, no-store"),
+        (b"vary", b"Authorization, Accept"),
+        (b"x-accel-buffering", b"no"),
+    ]
+    return {"type": "http.response.start", "status": 200, "headers": headers}
+
+
+def _ending(framing: Framing, error: RostraError) -> bytes:
+    if isinstance(error, Unavailable):
+        return b""
+    return framing.failure(orjson.dumps(formatted(error))) + framing.closing

@@ -11,17 +11,15 @@ from starlette.types import Receive, Scope, Send
 
 from rostra.errors import RostraError, TooLarge, Unauthenticated, Unavailable
 from rostra.gateway import Gateway, RequestContext
-from rostra.http import wire
 from rostra.http.documents import parse_json
 from rostra.http.failures import printable, public_error
-from rostra.http.requests import (
-    address_of,
-    bearer,
-)
+from rostra.http.requests import address_of, bearer
+from rostra.http.wire import EXTENSION, AsgiWire, Wire, drained
 from rostra.schema.execution.errors import formatted
 from rostra.schema.execution.operations import Operation
-from rostra.schema.transports.requests import Parameters, subscribe
-from rostra.subscriptions.subscriber import Message, Subscriber
+from rostra.schema.transports.requests import Parameters
+from rostra.schema.views import subscribe
+from rostra.subscriptions.subscriber import Message, Subscriber, hold_until_drained
 
 INIT_SECONDS = 10
 MAX_OPERATIONS = 200
@@ -56,7 +54,22 @@ class WebSockets:
         await receive()
         protocol = next((name for name in DIALECTS if name in scope["subprotocols"]), None)
         await send({"type": "websocket.accept", "subprotocol": protocol})
-        session = Session(self._gateway, scope, DIALECTS.get(protocol or "", MODERN))
+        if direct := scope.get("extensions", {}).get(EXTENSION):
+            await self._serve(scope, receive, protocol, direct)
+        else:
+            queued = AsgiWire(send, self._gateway.settings.stall_seconds)
+            await queued.serve(self._serve(scope, receive, protocol, queued))
+
+    def beat(self) -> None:
+        """Browsers cannot see the protocol's own pings, so this is how they know it is alive."""
+        for session in self._sessions:
+            if session.acknowledged and session.wire.has_room:
+                session.wire.send_text(session.dialect.heartbeat)
+
+    async def _serve(
+        self, scope: Scope, receive: Receive, protocol: str | None, wire: Wire
+    ) -> None:
+        session = Session(self._gateway, scope, DIALECTS.get(protocol or "", MODERN), wire)
         self._sessions.add(session)
         try:
             if protocol is None:
@@ -67,12 +80,6 @@ class WebSockets:
         finally:
             self._sessions.discard(session)
             session.stop_all()
-
-    def beat(self) -> None:
-        """Browsers cannot see the protocol's own pings, so this is how they know it is alive."""
-        for session in self._sessions:
-            if session.acknowledged:
-                session.wire.send_text(session.dialect.heartbeat)
 
 
 class Session:
@@ -87,11 +94,11 @@ class Session:
         "wire",
     )
 
-    def __init__(self, gateway: Gateway, scope: Scope, dialect: Dialect) -> None:
+    def __init__(self, gateway: Gateway, scope: Scope, dialect: Dialect, wire: Wire) -> None:
         connection = HTTPConnection(scope)
         self.gateway = gateway
         self.dialect = dialect
-        self.wire: wire.Wire = scope["extensions"][wire.EXTENSION]
+        self.wire = wire
         self.address = address_of(connection)
         self.header = connection.headers.get("authorization")
         self.key: str | None = None
@@ -143,7 +150,7 @@ class Session:
 
     async def _next(self, receive: Receive) -> dict[str, Any] | None:
         """Reads nothing more from a client that is not reading what it asked for."""
-        await self.wire.drained()
+        await drained(self.wire)
         received = await receive()
         if received["type"] == "websocket.disconnect":
             return None
@@ -161,8 +168,9 @@ class Session:
         payload = message.get("payload")
         if message["type"] != "connection_init" or not isinstance(payload, dict | None):
             raise _Close(4400, "Send connection_init first, with an object as its payload")
-        named = {name.lower(): value for name, value in (payload or {}).items()}
-        self.key = bearer(named.get("authorization", self.header))
+        named = _by_lower_case(payload)
+        given = (named, _by_lower_case(named.get("headers")), {"authorization": self.header})
+        self.key = next(filter(None, (bearer(each.get("authorization")) for each in given)), None)
         return await self.gateway.admit(self.key, self.address)
 
     async def _handle(self, message: dict[str, Any]) -> None:
@@ -194,7 +202,7 @@ class Session:
             if len(self.running) >= MAX_OPERATIONS:
                 raise TooLarge(f"One connection is past the limit of {MAX_OPERATIONS} operations.")
             ctx = await self.gateway.admit(self.key, self.address)
-            operation = Parameters.parse(payload).operation()
+            operation = await Parameters.parse(payload).prepared(ctx)
             if operation.kind is OperationType.SUBSCRIPTION:
                 self.running[id], _ = await subscribe(ctx, operation, Outlet(self, id))
             else:
@@ -205,14 +213,16 @@ class Session:
     async def _answer(self, id: str, ctx: RequestContext, operation: Operation) -> None:
         try:
             async with ctx:
-                await self.wire.drained()
-                result = await operation.run(ctx)
+                await drained(self.wire)
+                payload = (await operation.run(ctx)).encoded()
         except Exception as error:
             self.fail(id, public_error(error))
         else:
             del self.running[id]
-            self.send(self.dialect.next, id=id, payload=orjson.Fragment(result.encoded()))
+            self.send(self.dialect.next, id=id, payload=orjson.Fragment(payload))
             self.send("complete", id=id)
+            if not self.wire.has_room:
+                hold_until_drained(ctx.account, len(payload), self.wire.when_drained)
 
     def _stop(self, id: str) -> bool:
         running = self.running.pop(id, None)
@@ -226,22 +236,30 @@ class Session:
 class Outlet:
     """Where the hub sends one subscription's messages."""
 
-    __slots__ = ("_id", "_opening", "_send", "_session")
+    __slots__ = ("_id", "_opening", "_session", "_wire")
 
     def __init__(self, session: Session, id: str) -> None:
         self._session = session
         self._id = id
-        self._send = session.wire.send_text
+        self._wire = session.wire
         self._opening = orjson.dumps({"id": id, "type": session.dialect.next})[:-1] + b',"payload":'
 
+    @property
+    def has_room(self) -> bool:
+        return self._wire.has_room
+
     def send(self, message: Message) -> bool:
-        return self._send(b"%b%b}" % (self._opening, message.payload))
+        return self._wire.send_text(b"%b%b}" % (self._opening, message.payload))
 
     def when_drained(self, callback: Callable[[], None]) -> None:
-        self._session.wire.when_drained(callback)
+        self._wire.when_drained(callback)
 
     def end(self, error: RostraError) -> None:
         self._session.fail(self._id, error)
+
+
+def _by_lower_case(value: object) -> dict[str, Any]:
+    return {name.lower(): item for name, item in value.items()} if isinstance(value, dict) else {}
 
 
 def _id_of(message: dict[str, Any]) -> str:

@@ -2,9 +2,6 @@
 
 import pytest
 
-from rostra.models.engine.log import Cursor
-from rostra.subscriptions.groups import EVENTS_A_STEP, Group
-from rostra.subscriptions.subscriber import Subscriber
 from tests.support import prose, until
 from tests.support.streams import POSTS, TRANSPORTS, Interrupted, feed, subscribe, subscribers_are
 
@@ -50,25 +47,3 @@ async def test_a_stalled_reader_is_dropped_and_resumes_where_it_was(sqlite, laun
     before = [post["id"] for post in heard[1:]]
     async with subscribe(gateway.anyone, POSTS, transport, after=heard[-1]["cursor"]) as resumed:
         assert before + await resumed.ids(16 - len(before)) == posts
-
-
-async def test_arrivals_from_behind_do_not_starve_a_live_reader(sqlite_gateway, monkeypatch):
-    gateway, hub, deliver = sqlite_gateway, sqlite_gateway.app.gateway.hub, Group.deliver
-    topic, (last, *others) = await gateway.open_topic(), await gateway.agents(EVENTS_A_STEP + 2)
-    behind = Cursor.parse(await gateway.anyone.cursor()).position
-    for agent in others:
-        await agent.argue(topic, prose(), camp="PRO")
-
-    def deliver_as_one_comes_and_goes(group, step):
-        for member in list(group)[:1]:
-            hub.add(arrival := Subscriber(member.caller, member.view, member.sink, behind))
-            hub.remove(arrival)
-        return deliver(group, step)
-
-    monkeypatch.setattr(Group, "deliver", deliver_as_one_comes_and_goes)
-    async with subscribe(gateway.anyone, POSTS) as live:
-        await until(subscribers_are(gateway, 1))
-        await others[0].argue(await gateway.open_topic(), prose(), camp="PRO")
-        await live.next()
-        post = await last.argue(topic, prose(), camp="PRO")
-        assert await live.ids(1) == [post]

@@ -24,6 +24,8 @@ def upgrade() -> None:
         required("url", PROSE),
         required("subscription", PROSE),
         required("variables", JSON),
+        sa.Column("topic_id", ID),
+        required("arguments_only", sa.Boolean),
         required("position", BIG),
         required("nonce", BIG),
         required("failures", sa.Integer),

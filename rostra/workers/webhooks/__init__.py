@@ -1,0 +1,1 @@
+"""Sending webhooks. Each is a subscriber of the hub, in the one process that holds the lease."""
