@@ -37,7 +37,8 @@ NO_VERDICT = "401    401     404      403  403    403  403      409      409   4
 # Operations that name no topic.
 UNSHARE = "   401    401     403      403  403    403  ok       403      ok    404      ok"
 ARRANGE = "   401    401     403      403  403    403  ok       403      ok    ok       ok"
-OVERSEE = "    401    401     403      403  403    403  403      ok       ok    403      403"
+SYSTEM = "    401    401     403      403  403    ok   ok       ok       ok    ok       ok"
+OVERSEE = "   401    401     403      403  403    403  403      ok       ok    403      403"
 KEYS = "      401    401     403      403  403    403  403      403      ok    403      403"
 
 AGENT_OPERATIONS = {
@@ -102,6 +103,7 @@ GRAPHQL_OPERATIONS = {
     "create_formal": (ARRANGE, create("Formal")),
     "create_open": (ARRANGE, create("Open")),
     "add_schema": (ARRANGE, lambda c, s: staff.add_schema(c, str(uuid4()), {"a": "string"})),
+    "webhooks": (SYSTEM, lambda c, s: c.one("{ webhooks { id } }")),
     "queue": (OVERSEE, lambda c, s: staff.queue(c)),
     "suspend": (OVERSEE, lambda c, s: staff.suspend(c, s.author)),
     "issue_key": (KEYS, issue_key),
