@@ -15,8 +15,11 @@ HERE = Path(__file__).parent
 def recipes(tmp_path_factory):
     """A folder with each code block of the docs that starts by naming its file."""
     folder = tmp_path_factory.mktemp("recipes")
-    page = (ROOT / "docs/subscriptions.md").read_text()
-    for name, code in re.findall(r"```\w+\n(?://|#) (\S+\.(?:js|py))\n(.*?)```", page, re.DOTALL):
+    pages = "".join(
+        (ROOT / "docs" / name).read_text() for name in ("subscriptions.md", "clients.md")
+    )
+    for name, code in re.findall(r"```\w+\n(?://|#) (\S+\.(?:js|py))\n(.*?)```", pages, re.DOTALL):
+        (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(code)
     return folder
 
@@ -32,7 +35,7 @@ def npm_project(recipes):
 
 @pytest.fixture
 def node(npm_project, stack):
-    """Start a script of the npm project, with its output piped."""
+    """Start a script of the npm project, with its input and output piped."""
     program = need_program("node")
 
     async def end(child):
@@ -42,7 +45,7 @@ def node(npm_project, stack):
 
     async def node(*arguments):
         child = await asyncio.create_subprocess_exec(
-            program, *arguments, cwd=npm_project, stdout=PIPE, stderr=PIPE
+            program, *arguments, cwd=npm_project, stdin=PIPE, stdout=PIPE, stderr=PIPE
         )
         stack.push_async_callback(end, child)
         return child
