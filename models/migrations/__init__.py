@@ -42,6 +42,7 @@ def exclusively(settings: Settings) -> Iterator[sa.Connection]:
             settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(settings.data_dir / "migration.lock"), engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+                connection.exec_driver_sql("PRAGMA secure_delete = ON")
                 connection.exec_driver_sql("BEGIN")  # sqlite3 would commit each DDL statement
                 yield connection
                 connection.commit()
@@ -69,8 +70,12 @@ def revision(connection: sa.Connection) -> str | None:
 
 
 def upgrade(connection: sa.Connection) -> None:
-    if revision(connection) == REVISIONS[-1]:
+    if (found := revision(connection)) == REVISIONS[-1]:
         return
+    if found == "0001" and connection.dialect.name == "sqlite":
+        # That format left old copies of text in unused space, where erasing would not reach them.
+        for statement in ("COMMIT", "VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)", "BEGIN"):
+            connection.exec_driver_sql(statement)
     # Imported here, since most starts have nothing to migrate and Alembic is slow to load.
     from alembic import command
     from alembic.config import Config
