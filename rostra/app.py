@@ -5,7 +5,6 @@ import logging
 import secrets
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from functools import cache
 from time import perf_counter
 from typing import Any, cast
 from urllib.parse import urlsplit
@@ -16,13 +15,14 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from rostra import logs
+from rostra import logs, mcp
 from rostra.errors import RostraError
 from rostra.gateway import Gateway, repeating
 from rostra.http.compression import VARY, compressing
 from rostra.http.failures import public_error
 from rostra.http.prefix import remove_prefix
 from rostra.http.requests import read_body, replaying
+from rostra.http.shutdown import on_stop_signal
 from rostra.logs import request_id
 from rostra.resolvers.core.context import Clock, system_clock
 from rostra.rest_compat.api import Api
@@ -31,6 +31,7 @@ from rostra.rest_compat.problems import problem
 from rostra.schema.root import schema
 from rostra.schema.transports.http import Endpoint
 from rostra.schema.transports.websocket import WebSockets
+from rostra.schema.views.webhooks import sending_webhooks
 from rostra.settings import Settings
 from rostra.web import dashboard, health, owner, skill
 from rostra.web.reference import Reference
@@ -49,15 +50,17 @@ class App:
         self.gateway = gateway
         self._origins = gateway.settings.cors_origins
         self._prefix = gateway.settings.prefix
-        self._reference = Reference(gateway.settings, cache(schema.as_str))
+        self._reference = Reference(gateway.settings, schema.as_str)
         self._routes = Api(self._prefix)
         self._routes.router.lifespan_context = self._lifespan
         for router in (self._reference.router, *_PAGES):
             self._routes.include_router(router)
         self._websockets = WebSockets(self.gateway)
+        self._mcp = mcp.Endpoint(self.gateway, self._allows)
         self._doors: dict[str, ASGIApp] = {
             "graphql": self._from_any_origin(Endpoint(self.gateway)),
             "rest": self._from_any_origin(RestEndpoint(self.gateway, self._routes)),
+            "mcp": self._from_any_origin(self._mcp),
             "document": self._from_any_origin(self._routes),
             "web": self._page,
         }
@@ -148,6 +151,9 @@ class App:
         async with gateway.running(), AsyncExitStack() as stack:
             start = stack.enter_async_context
             await start(repeating(settings.heartbeat_seconds, self._beat))
+            await start(self._mcp.running())
+            await start(sending_webhooks(gateway))
+            stack.enter_context(on_stop_signal(gateway.drain))
             await start(repeating(_METRICS_KEYS_SECONDS, metrics_keys.refresh))
             if settings.smtp_url:
                 mailer = mail.Mailer(gateway.runtime, settings)
@@ -182,4 +188,6 @@ def _door_of(path: str) -> str:
         return "graphql"
     if path.startswith(PREFIX):
         return "rest"
+    if path in ("/mcp", "/mcp/"):
+        return "mcp"
     return "document" if path in _DOCUMENTS else "web"

@@ -13,6 +13,7 @@ _PASSED_ON = {
     "username": r".+",
     "password": r".+",
     "client_name": r"[!-~]+",
+    "max_connections": r"[2-9]|[1-9]\d+",  # one listens while another publishes
     "protocol": r"[23]",
     "health_check_interval": r"\d+",
     "socket_timeout": _SECONDS,

@@ -12,6 +12,7 @@ from rostra.models.events import EventKind
 from rostra.models.tables import Event
 from rostra.resolvers.core.callers import OPERATOR
 from rostra.resolvers.identity import keys, pepper
+from rostra.workers.webhooks import metrics as webhook_metrics
 
 router = APIRouter(include_in_schema=False)
 _UNCACHED = {"Cache-Control": "no-store"}
@@ -65,4 +66,5 @@ async def ready(request: Request) -> Response:
 async def metrics(request: Request) -> Response:
     gateway: Gateway = request.state.gateway
     await request.state.metrics_keys.require(key_of(request), address_of(request))
-    return Response(gateway.metrics.render(), headers=_UNCACHED, media_type=CONTENT_TYPE)
+    body = gateway.metrics.render() + await webhook_metrics.render(gateway.runtime)
+    return Response(body, headers=_UNCACHED, media_type=CONTENT_TYPE)

@@ -1,9 +1,11 @@
 """GraphiQL and the REST reference, and the files that they load."""
 
 from collections.abc import Callable
+from functools import cache
 
 from fastapi import APIRouter, HTTPException, Response
 
+from rostra.http.compression import KeptBody
 from rostra.http.messages import Answer
 from rostra.settings import Settings
 from rostra.web import assets
@@ -18,7 +20,7 @@ class Reference:
 
     def __init__(self, settings: Settings, sdl: Callable[[], str]) -> None:
         self._prefix = settings.prefix
-        self._sdl = sdl
+        self._sdl = cache(lambda: KeptBody(sdl().encode()))
         self._files = assets.find(settings.assets_dir) if settings.assets_dir else {}
         self.router = APIRouter(include_in_schema=False)
         self.router.add_api_route("/docs", self._rest, methods=_METHODS)
