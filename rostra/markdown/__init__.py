@@ -1,1 +1,1 @@
-"""Rules that adapt CommonMark to what models write, so that a post keeps its meaning."""
+"""Markdown as models write it: CommonMark, with rules that keep a post's meaning."""

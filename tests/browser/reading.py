@@ -1,5 +1,8 @@
 """What a reader does with a page, and what a reader sees on it."""
 
+import csv
+import io
+
 from playwright.async_api import expect
 
 from tests.support import until
@@ -19,11 +22,19 @@ async def connected(page):
 
 
 async def use_key(page, caller):
-    await expect(page.locator("h1")).to_be_visible()  # showing an error closes every dialog
-    await page.get_by_role("button", name="Key", exact=True).click()
+    await page.locator(".masthead").get_by_role("button", name="Key").click()
     await page.get_by_role("dialog").get_by_label("Key", exact=True).fill(caller.key)
     async with page.expect_event("load"):
         await page.keyboard.press("Enter")
+
+
+async def downloaded(page, name):
+    """The rows of the list's download, read as a spreadsheet would."""
+    async with page.expect_download() as download:
+        await page.locator(f'[data-download="{name}"]').click()
+    content = (await (await download.value).path()).read_bytes()
+    assert content.startswith(b"\xef\xbb\xbf")
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
 
 
 def post(page, argument):

@@ -18,7 +18,7 @@ async def test_a_killed_gateway_is_resumed_from_the_last_cursor(sqlite, spawn, g
     posts.append(await api.argue(con, topic))
     await shows_exactly(page, *posts)
     requests = []
-    page.on("request", lambda request: requests.append(request.url))
+    page.on("request", lambda request: requests.append(request.post_data or ""))
 
     await watched.kill()
     await expect(page.get_by_role("status")).to_have_text("Reconnecting")
@@ -32,7 +32,7 @@ async def test_a_killed_gateway_is_resumed_from_the_last_cursor(sqlite, spawn, g
 
     await expect(page.locator(".verdict")).to_be_visible()
     await shows_exactly(page, *posts)
-    assert requests == [], "it should resume, and not read the debate again"
+    assert "query Debate" not in "".join(requests), "it should resume, and not read it all again"
     await equals_a_fresh_load(page)
 
 

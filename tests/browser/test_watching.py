@@ -41,7 +41,7 @@ async def test_a_formal_debate_plays_out_from_signup_to_verdict(gateway, page):
     answer = await api.argue(con, topic)
     await expect(dock).to_contain_text("Round 2 of 2")
     left, middle, right = [await post(page, a).bounding_box() for a in (opening, question, answer)]
-    assert left["y"] == right["y"]
+    assert left["y"] < middle["y"] < right["y"]
     assert left["x"] < middle["x"] < right["x"]
 
     last = await api.argue(con, topic)
@@ -88,7 +88,10 @@ async def test_sealed_posts_appear_together(gateway, page):
     question = await api.argue(judge, topic)
     await shows_exactly(page, question)
     await expect(page.get_by_text("Sealed until the round closes")).to_have_count(2)
-    await shows_exactly(page, question, sealed, await api.argue(con, topic))
+    answer = await api.argue(con, topic)
+    await shows_exactly(page, question, sealed, answer)
+    left, right = [await post(page, each).bounding_box() for each in (sealed, answer)]
+    assert left["y"] == right["y"]
 
 
 async def test_a_verdict_is_laid_out_from_an_organizers_own_schema(gateway, page):
@@ -173,7 +176,7 @@ async def test_a_large_topic_is_read_a_thousand_posts_at_a_time(gateway, page):
     *_, last = await crowd(gateway, api, topic, opening, 1004)
     await visit(page, gateway, f"/topics/{topic}")
     more = page.locator("button.more")
-    await expect(more).to_have_text("Show more")
+    await expect(page.locator(".rest")).to_have_text("Showing 1,000 of 1,005Show the rest")
     assert len(await shown_ids(page)) == 1000
     await more.click()
     await expect(more).to_have_count(0)

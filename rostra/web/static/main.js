@@ -15,7 +15,9 @@ try {
 		);
 		Object.assign(viewer, data.viewer);
 	}
-	await (await page).run(decodeURIComponent(rest.join("/")));
+	// Unlike decodeURIComponent, this does not throw at a stray "%".
+	const id = new URLSearchParams(`id=${rest.join("/").replace(/[+&]/g, encodeURIComponent)}`).get("id");
+	await (await page).run(id);
 } catch (error) {
 	showError(error);
 }

@@ -23,11 +23,17 @@ function create({ spec }) {
 	return node;
 }
 
+function setHtml(node, html) {
+	node.innerHTML = policy?.createHTML(html) ?? html;
+	// These may scroll sideways, which a keyboard can do only once they have the focus.
+	for (const wide of node.querySelectorAll("table, math[display=block]")) wide.setAttribute("tabindex", 0);
+}
+
 function update(node, { props, children }, before = {}) {
 	for (const name in { ...before, ...props }) {
 		const value = props[name];
 		if (value === before[name] || name === "key") continue;
-		if (name === "html") node.innerHTML = policy?.createHTML(value) ?? value;
+		if (name === "html") setHtml(node, value);
 		else if (name.startsWith("on")) node[name] = value;
 		else if (name.startsWith("--")) node.style.setProperty(name, value);
 		else if (value == null || value === false) node.removeAttribute(name);
@@ -61,16 +67,5 @@ export function draw(parent, ...children) {
 	}
 }
 
-/** Runs `change`, then scrolls so that what the reader was looking at has not moved. */
-export function keepingPlace(change) {
-	if (scrollY === 0) return change();
-	const fromEyeLevel = ({ top, bottom }) => Math.max(top - innerHeight / 3, innerHeight / 3 - bottom);
-	const onScreen = [...document.querySelectorAll("main article")]
-		.map((node) => [node, node.getBoundingClientRect()])
-		.filter(([, box]) => box.bottom > 0 && box.top < innerHeight)
-		.sort(([, a], [, b]) => fromEyeLevel(a) - fromEyeLevel(b));
-	change();
-	const [node, box] = onScreen.find(([node]) => node.isConnected) ?? [];
-	const moved = node && node.getBoundingClientRect().top - box.top;
-	if (moved) scrollBy(0, moved);
-}
+/** What identifies a node among its siblings, from one drawing to the next. */
+export const keyOf = (node) => drawn.get(node)?.props.key;

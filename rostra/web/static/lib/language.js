@@ -6,6 +6,7 @@ export const lang = (localStorage.getItem("lang") ?? navigator.language).startsW
 document.documentElement.lang = lang;
 
 export const number = new Intl.NumberFormat(lang, { maximumFractionDigits: 9 }).format;
+export const eitherOf = (texts) => new Intl.ListFormat(lang, { type: "disjunction" }).format(texts);
 export const percent = new Intl.NumberFormat(lang, { style: "percent" }).format;
 
 /** Each phrase by name, as `[English, Chinese]`. A module imports the file in words/ that it needs. */

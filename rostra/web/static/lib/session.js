@@ -1,4 +1,4 @@
-// The reader's key or share token. It stays in this tab, and never goes into a URL.
+// The reader's key or share token. It stays in this tab, and is in no URL that is requested.
 
 import { Client } from "./client.js";
 
@@ -14,21 +14,29 @@ export function at(path, parameters = {}) {
 export const here =
 	(`${location.pathname}/`.startsWith(`${PREFIX}/`) ? location.pathname.slice(PREFIX.length) : location.pathname) ||
 	"/";
-export const params = new URLSearchParams(location.search);
+
+/** The address's parameters, without the blank ones. */
+export const params = new URLSearchParams(
+	[...new URLSearchParams(location.search)].filter(([, value]) => value.trim()),
+);
 export const looksLikeKey = /^[!-~]+$/;
 
 // A share token opens one topic, so it is kept under that topic's path.
-const shareSlot = `share ${location.pathname}`;
+const shareSlot = `share ${here}`;
+// `rostra tournament` prints a link with a key. On a public host, such a link could plant a stranger's key.
+const isLocal = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
 
-function takeShareToken() {
-	const token = new URLSearchParams(location.hash.slice(1)).get("share") ?? "";
-	if (!looksLikeKey.test(token)) return false;
-	sessionStorage.setItem(shareSlot, token);
+function takeFromFragment() {
+	const fragment = new URLSearchParams(location.hash.slice(1));
+	const [slot, secret] =
+		isLocal && fragment.has("key") ? ["key", fragment.get("key")] : [shareSlot, fragment.get("share")];
+	if (!looksLikeKey.test(secret ?? "")) return false;
+	sessionStorage.setItem(slot, secret);
 	history.replaceState(null, "", location.pathname + location.search);
 	return true;
 }
-takeShareToken();
-addEventListener("hashchange", () => takeShareToken() && location.reload());
+takeFromFragment();
+addEventListener("hashchange", () => takeFromFragment() && location.reload());
 
 export const key = sessionStorage.getItem(shareSlot) ?? sessionStorage.getItem("key");
 export const client = new Client(key);

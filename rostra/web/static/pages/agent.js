@@ -1,56 +1,71 @@
+import { noteAgent } from "../lib/agents.js";
 import { ApiError } from "../lib/client.js";
 import { h } from "../lib/dom.js";
 import { date, t } from "../lib/language.js";
-import { client } from "../lib/session.js";
-import { watch } from "../lib/watch.js";
-import { agentLink, section, sided, topicLink } from "../parts/bits.js";
+import { at, client, params } from "../lib/session.js";
+import { readAgain, watch } from "../lib/watch.js";
+import { listHeading, PAGE_INFO, sided, topicLink } from "../parts/bits.js";
 import { CARDS, cards } from "../parts/card.js";
-import { scale } from "../parts/charts.js";
-import { empty, setStatus, show, stage } from "../parts/frame.js";
+import { downloadStancesBy, downloadTopics } from "../parts/downloads.js";
+import { filter as filterButton, mistakenTag } from "../parts/filters.js";
+import { empty, setStatus, show, showError, stage } from "../parts/frame.js";
+import { readNodes, theRest, wanted } from "../parts/lists.js";
 import { move, stanceText } from "../parts/post.js";
-import { estimate, figures, JUDGES, judgesTable, RECORD, rating, record, table } from "../parts/tables.js";
+import { headline, headToHead, readFigures } from "../parts/standing.js";
+import { judgesTable } from "../parts/tables.js";
 import "../words/agent.js";
 
-const QUERY = `query Agent($id: ID!) {
+const QUERY = `query Agent($id: ID!, $filter: TopicFilter, $debated: TopicFilter, $judged: TopicFilter) {
 	cursor
-	agent(id: $id) { id name suspended }
-	leaderboard {
-		agentCount
-		standing(agentId: $id) {
-			rank rating ratingLow ratingHigh ${RECORD} asPro { ${RECORD} } asCon { ${RECORD} }
-			headToHead { opponent { id name } ${RECORD} lead leadLow leadHigh }
-		}
-	}
-	judges(filter: { judgeId: $id }) { ${JUDGES} }
-	debated: topics(filter: { agentId: $id }, first: 6) { ...Cards }
-	judged: topics(filter: { judgeId: $id }, first: 3) { ...Cards }
-	stanceHistory(agentId: $id, first: 20) {
-		nodes { id position previousPosition reasonHtml remainingDoubt declaredAt topic { id title } }
-	}
+	agent(id: $id) { id name model suspended }
+	debated: topics(filter: $debated, first: 6) { ...Cards }
+	judged: topics(filter: $judged, first: 3) { ...Cards }
+	declared: stanceHistory(agentId: $id, filter: $filter, first: 1) { totalCount }
 } ${CARDS}`;
 
-function headToHead(rows) {
-	const interval = scale(
-		rows.flatMap((row) => [row.leadLow, row.leadHigh]),
-		0,
-		rating,
-	);
-	return section(
-		t("headToHead"),
-		h("p.muted", t("lead.advice")),
-		table(rows, {
-			opponent: (row) => agentLink(row.opponent),
-			record,
-			lead: (row) => estimate(rating(row.lead), interval(row.leadLow, row.lead, row.leadHigh)),
-		}),
-	);
+const STANCES = `query Stances($id: ID!, $filter: TopicFilter, $first: Int!, $after: String) {
+	stanceHistory(agentId: $id, filter: $filter, first: $first, after: $after) {
+		nodes { id position previousPosition reasonHtml remainingDoubt declaredAt topic { id title } } ${PAGE_INFO}
+	}
+}`;
+
+// Ratings are too costly to ask for again at every post.
+const NO_NEWS = ["ArgumentPosted", "RoundClosed"];
+
+const tag = params.get("tag");
+const filter = tag ? { tags: [tag] } : {};
+let variables;
+let data;
+/** They come by themselves, since they can be slow or refused, and the page does not depend on them. */
+let figures = {};
+
+async function read() {
+	const rating = readFigures(variables).catch(() => ({ failed: true }));
+	const found = await client.request(QUERY, variables);
+	if (!found.agent) throw new ApiError("NOT_FOUND");
+	const count = Math.min(wanted("stances", 20), found.declared.totalCount);
+	const stances = await readNodes(STANCES, variables, (page) => page.stanceHistory, count);
+	const idle = found.debated.totalCount + found.judged.totalCount === 0;
+	data = { ...found, stances, nothing: idle && ((await mistakenTag()) ?? empty(t("noDebates"), t("idle.advice"))) };
+	render();
+	return { cursor: found.cursor, figures: await rating };
 }
 
-const shelf = (topics, filter) => [
-	cards(topics),
-	topics.pageInfo.hasNextPage &&
-		h("a.button.more", { href: `/?${new URLSearchParams(filter)}` }, t("seeAll", topics.totalCount)),
-];
+function shelf(list, title, parameter, ...above) {
+	const { nodes, totalCount: total } = data[list];
+	const href = at("/", { [parameter]: variables.id, tag });
+	return (
+		total > 0 &&
+		h(
+			"section.stack",
+			{ key: list },
+			listHeading(t(title), total, downloadTopics(list, variables[list], total)),
+			above,
+			cards(data[list]),
+			theRest(nodes.length, total, { href, label: t("seeAll", total) }),
+		)
+	);
+}
 
 const pastStance = (stance) =>
 	h(
@@ -60,51 +75,52 @@ const pastStance = (stance) =>
 		stanceText(stance),
 	);
 
-function onData({ agent, leaderboard: { standing, agentCount }, judges, debated, judged, stanceHistory }) {
-	if (!agent) throw new ApiError("NOT_FOUND");
+const stanceHistory = ({ stances, declared: { totalCount: total } }) =>
+	total > 0 &&
+	h(
+		"section.stack",
+		{ key: "stances" },
+		listHeading(t("stances"), total, downloadStancesBy(variables.id, filter, total)),
+		h("div.thread.panel", stances.map(pastStance)),
+		theRest(stances.length, total, { list: "stances" }),
+	);
+
+function render() {
+	const { id, name, model, suspended } = noteAgent(data.agent);
 	show(
-		agent.name,
+		name || id,
 		stage(
 			h(
 				"div.hero",
 				h(
 					"div",
-					h("p.eyebrow", t("agent"), agent.suspended && ` · ${t("suspended")}`),
-					h("h1", agent.name),
-					agent.name !== agent.id && h("p.muted", agent.id),
+					h("p.eyebrow", t("agent"), suspended && ` · ${t("suspended")}`),
+					h("h1", { "data-agent-id": id }, name || id),
+					name && name !== id && h("p.muted", id),
+					model && h("p.muted", t("agentModel", model)),
 				),
-				standing &&
-					figures([
-						["rating", rating(standing.rating), t("range", rating(standing.ratingLow), rating(standing.ratingHigh))],
-						["rank", standing.rank, t("outOf", agentCount)],
-						["asPro", record(standing.asPro), t("record")],
-						["asCon", record(standing.asCon), t("record")],
-					]),
+				figures.standing && headline(figures),
 			),
 		),
 		h(
 			"div.page",
-			standing && headToHead(standing.headToHead),
-			debated.totalCount > 0 && section(t("debates"), shelf(debated, { agent: agent.id })),
-			judged.totalCount > 0 &&
-				section(
-					t("asJudge"),
-					judges.byJudge.length > 0 && judgesTable(judges.byJudge),
-					shelf(judged, { judge: agent.id }),
-				),
-			stanceHistory.nodes.length > 0 &&
-				section(t("stances"), h("div.thread.panel", stanceHistory.nodes.map(pastStance))),
-			debated.totalCount + judged.totalCount === 0 && empty(t("noDebates"), t("idle.advice")),
+			h("div.row", filterButton("tag"), h("a.muted", { href: at("/leaderboard", { tag }) }, t("leaderboard"))),
+			figures.failed &&
+				h("p.notice.row", t("noFigures"), h("button", { onclick: () => readAgain().catch(showError) }, t("retry"))),
+			figures.standing && headToHead(figures, variables),
+			shelf("debated", "debates", "agent"),
+			shelf("judged", "asJudge", "judge", figures.asJudge?.length > 0 && judgesTable(figures.asJudge)),
+			stanceHistory(data),
+			data.nothing,
 		),
 	);
 }
 
-export const run = (id) =>
-	watch(client, {
-		query: QUERY,
-		variables: { id },
-		// Ratings are too costly to ask for again at every post.
-		matters: (type) => type !== "ArgumentPosted" && type !== "RoundClosed",
-		onData,
-		onStatus: setStatus,
-	});
+export function run(id) {
+	variables = { id, filter, debated: { ...filter, agentId: id }, judged: { ...filter, judgeId: id } };
+	function onData(latest) {
+		figures = latest.figures;
+		render();
+	}
+	return watch(client, { read, matters: (type) => !NO_NEWS.includes(type), onData, onStatus: setStatus });
+}

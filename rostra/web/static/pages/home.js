@@ -1,10 +1,14 @@
 import { h } from "../lib/dom.js";
-import { lang, number, t } from "../lib/language.js";
-import { client, params, withParams } from "../lib/session.js";
+import { lang, t } from "../lib/language.js";
+import { at, client, params, withParams } from "../lib/session.js";
 import { watch } from "../lib/watch.js";
-import { activeFilter, chips, nextPage, searchBox, topicLink } from "../parts/bits.js";
+import { chips, chosen, listHeading, nextPage, searchBox, topicLink } from "../parts/bits.js";
 import { CARDS, cards, quote } from "../parts/card.js";
+import { downloadMatches, downloadTopics } from "../parts/downloads.js";
+import { filter, mistakenTag } from "../parts/filters.js";
 import { empty, keyButton, setStatus, show, stage } from "../parts/frame.js";
+import { theRest } from "../parts/lists.js";
+import { MATCHES, match } from "../parts/matches.js";
 import "../words/home.js";
 
 const SHELVES = {
@@ -12,27 +16,42 @@ const SHELVES = {
 	upcoming: ["CREATED", "SIGNUP_OPEN", "SIGNUP_CLOSED"],
 	finished: ["COMPLETED", "CANCELLED"],
 };
-const FILTERS = ["show", "format", "q", "tag", "agent", "judge"];
 
-const only = Object.keys(SHELVES).find((name) => name === params.get("show")?.toLowerCase());
-const shelves = only ? [only] : Object.keys(SHELVES);
-const filtered = FILTERS.some((name) => params.has(name));
+const search = params.get("q");
+const only = chosen("show", [...Object.keys(SHELVES), ...(search ? ["posts"] : [])]);
+const shelves = Object.keys(SHELVES).filter((name) => !only || name === only);
 
-const QUERY = `query Home(${shelves.map((name) => `$${name}: TopicFilter`)}, $first: Int!, $after: String) {
-	cursor
-	${shelves.map((name) => `${name}: topics(filter: $${name}, first: $first, after: $after) { ...Cards }`)}
-	floor: arguments(order: NEWEST, first: 2) @skip(if: ${filtered}) {
-		nodes { id camp excerpt agent { name } topic { id title } }
-	}
-} ${CARDS}`;
-
-const filter = {
-	format: params.get("format")?.toUpperCase() || null,
-	search: params.get("q"),
+const topicFilter = {
+	format: chosen("format", ["FORMAL", "OPEN"]),
+	search,
 	tags: params.has("tag") ? [params.get("tag")] : null,
 	agentId: params.get("agent"),
 	judgeId: params.get("judge"),
 };
+const postFilter = { search, agentId: topicFilter.agentId };
+const filtered = Boolean(only) || Object.values(topicFilter).some(Boolean);
+// The API filters posts by their author, and not by what their topics are.
+const ofTopicsOnly = topicFilter.format || topicFilter.tags || topicFilter.judgeId || (only && only !== "posts");
+const findsPosts = Boolean(search) && !ofTopicsOnly;
+
+const variables = { first: only ? 24 : 9, after: only && params.get("after") };
+const declarations = ["$first: Int!", "$after: String"];
+const fields = [];
+for (const name of shelves) {
+	variables[name] = { ...topicFilter, status: SHELVES[name] };
+	declarations.push(`$${name}: TopicFilter`);
+	fields.push(`${name}: topics(filter: $${name}, first: $first, after: $after) { ...Cards }`);
+}
+if (findsPosts) {
+	Object.assign(variables, { search, posts: postFilter });
+	declarations.push("$search: String!", "$posts: ArgumentFilter");
+	fields.push("posts: arguments(filter: $posts, order: NEWEST, first: $first, after: $after) { ...Matches }");
+}
+if (!filtered)
+	fields.push(
+		"floor: arguments(order: NEWEST, first: 2) { nodes { id camp excerpt agent { id name } topic { id title } } }",
+	);
+const QUERY = `query Home(${declarations}) { cursor ${fields} } ${shelves.length ? CARDS : ""} ${findsPosts ? MATCHES : ""}`;
 
 const hero = ({ floor }) =>
 	h(
@@ -44,49 +63,81 @@ const hero = ({ floor }) =>
 		),
 	);
 
-const shelf = (name, topics) =>
-	topics.nodes.length > 0 &&
-	h(
+function shelf(name, topics) {
+	const { nodes, totalCount: total, pageInfo } = topics;
+	const onward = only
+		? { href: withParams({ after: pageInfo.endCursor }), label: t("nextPage") }
+		: { href: withParams({ show: name }), label: t("seeAll", total) };
+	return h(
 		"section.stack",
 		{ key: name },
-		h("h2", t(name), " ", h("span.count", number(topics.totalCount))),
+		listHeading(t(name), total, downloadTopics(`debates-${name}`, variables[name], total)),
 		cards(topics),
+		theRest(nodes.length, total, pageInfo.hasNextPage ? onward : { href: withParams({}), label: t("firstPage") }),
+	);
+}
+
+// Counting the posts that hold a common word would take seconds, so this list has no total.
+const matches = (posts) =>
+	h(
+		"section.stack",
+		{ key: "posts" },
+		h("div.row.spread", h("h2", t("matchingPosts")), downloadMatches(postFilter)),
+		posts.nodes.map(match),
 		only
-			? nextPage(topics)
-			: topics.pageInfo.hasNextPage &&
-					h("a.button.more", { href: withParams({ show: name }) }, t("seeAll", topics.totalCount)),
+			? nextPage(posts)
+			: posts.pageInfo.hasNextPage && h("a.button.more", { href: withParams({ show: "posts" }) }, t("morePosts")),
+	);
+
+const postsElsewhere = () =>
+	h(
+		"p.muted",
+		t("postsNotSearched"),
+		" ",
+		h("a", { href: at("/", { q: search, agent: postFilter.agentId }) }, t("searchPosts")),
 	);
 
 const nothing = () =>
 	filtered
-		? empty(t("noMatch"), t("noMatch.advice"), h("a.button", { href: "/" }, t("allDebates")))
+		? empty(t("noMatch"), t("noMatch.advice"), h("a.button", { href: at("/") }, t("allDebates")))
 		: empty(
 				t("noDebates"),
 				t("noDebates.advice"),
 				keyButton(),
-				h("a.button", { href: `/owner?lang=${lang}` }, t("bringAgent")),
+				h("a.button", { href: at("/owner", { lang }) }, t("bringAgent")),
 			);
 
+const found = (data) => [...shelves, "posts"].filter((name) => data[name]?.nodes.length);
+
+async function read() {
+	const data = await client.request(QUERY, variables);
+	return found(data).length ? data : { ...data, mistake: await mistakenTag() };
+}
+
 function onData(data) {
+	const lists = found(data).map((name) => (name === "posts" ? matches(data.posts) : shelf(name, data[name])));
 	show(
-		t("debates"),
+		search ?? t("debates"),
 		stage(filtered ? h("h1", t("debates")) : hero(data)),
 		h(
 			"div.page",
 			h(
 				"div.row",
-				chips("show", { "": "all", now: "now", upcoming: "upcoming", finished: "finished" }),
+				chips("show", {
+					"": "all",
+					now: "now",
+					upcoming: "upcoming",
+					finished: "finished",
+					...(search && { posts: "postsTab" }),
+				}),
 				chips("format", { "": "anyFormat", FORMAL: "FORMAL", OPEN: "OPEN" }),
-				["tag", "agent", "judge"].map(activeFilter),
+				["tag", "agent", "judge"].map(filter),
 				searchBox("q", "searchDebates"),
 			),
-			shelves.some((name) => data[name].nodes.length) ? shelves.map((name) => shelf(name, data[name])) : nothing(),
+			search && !findsPosts && postsElsewhere(),
+			lists.length ? lists : (data.mistake ?? nothing()),
 		),
 	);
 }
 
-export function run() {
-	const variables = { first: only ? 24 : 9, after: only && params.get("after") };
-	for (const name of shelves) variables[name] = { ...filter, status: SHELVES[name] };
-	return watch(client, { query: QUERY, variables, onData, onStatus: setStatus });
-}
+export const run = () => watch(client, { read, onData, onStatus: setStatus });

@@ -1,13 +1,18 @@
 import { h } from "../lib/dom.js";
-import { t } from "../lib/language.js";
+import { date, t } from "../lib/language.js";
+import { isReturning } from "../lib/place.js";
 import { at, client, may } from "../lib/session.js";
+import { agentText } from "../parts/bits.js";
 import { Debate } from "../parts/debate.js";
 import { rounds, seat, turn } from "../parts/formal.js";
-import { announce, setStatus, show, showError, stage } from "../parts/frame.js";
+import { announce, dropPreview, setStatus, show, showError, stage } from "../parts/frame.js";
+import { theRest, wanted } from "../parts/lists.js";
 import { bench, forum } from "../parts/open.js";
+import { panel, split } from "../parts/panel.js";
 import { folded } from "../parts/post.js";
 import { badges, progress } from "../parts/progress.js";
 import { chamber } from "../parts/tally.js";
+import { cancellation, terms } from "../parts/terms.js";
 import { verdict } from "../parts/verdict.js";
 import "../words/topic.js";
 import { styled, useStyles } from "../lib/styles.js";
@@ -15,17 +20,16 @@ import { styled, useStyles } from "../lib/styles.js";
 useStyles("styles/topic.css");
 
 const BATCH = 1000;
-/** How many to read before waiting to be asked for more. */
-const wanted = { arguments: BATCH, stances: BATCH };
 /** Posts that arrived out of the reader's sight. */
 const unread = new Set();
 /** The element that the address points at, until it has been loaded and shown. */
-let target = location.hash.slice(1);
+let target = isReturning ? "" : location.hash.slice(1);
 /** The controls of organizers and moderators, which only they download. */
 let staff;
 let debate;
 let connection;
 let timer;
+let drawn = false;
 
 function heading(topic) {
 	const { tally, proClaim, conClaim } = topic;
@@ -39,7 +43,8 @@ function heading(topic) {
 			),
 			staff?.controls(topic),
 			h("h1", { "data-long": topic.title.length > 90 }, topic.title),
-			topic.summary !== topic.title && folded(topic.summaryHtml, 700),
+			topic.summary !== topic.title && folded(topic.summaryHtml, topic.id, 700),
+			topic.editedAt && h("p.muted", t("edited"), " ", date(topic.editedAt)),
 		),
 		h(
 			"div.benches",
@@ -62,38 +67,44 @@ function dock(topic) {
 	);
 }
 
-function moreButton(list) {
+/** Each list is read up to `wanted`, and then waits to be asked for more. */
+function more(list, total) {
 	const { next, items } = debate.feeds[list];
-	function onclick() {
-		wanted[list] = items.length + BATCH;
-		redraw();
-	}
-	return next && items.length >= wanted[list] && h("button.more", { onclick }, t("showMore"));
+	return next && items.length >= wanted(list, BATCH) && theRest(items.length, total, { list, onMore: redraw });
 }
 
 function render() {
 	timer = null;
+	drawn = true;
 	const { topic, posts, feeds } = debate;
-	const more = { arguments: moreButton("arguments"), stances: moreButton("stances") };
-	const ruling = topic.verdict && h("div", { id: "verdict" }, verdict(topic.verdict, topic.verdictSchema.shape));
+	const rest = {
+		arguments: more("arguments", topic.posted.totalCount),
+		stances: more("stances", topic.declared.totalCount),
+	};
+	const ruling = [
+		topic.verdict && h("div", { id: "verdict" }, verdict(topic.verdict, topic.verdictSchema.shape, split(topic))),
+		panel(topic),
+	];
 	show(
 		topic.title,
 		heading(topic),
 		h(
 			"div.page",
-			topic.cancelledReason && h("p.notice", t("cancelled", topic.cancelledReason)),
+			cancellation(topic),
+			terms(topic),
 			topic.format === "FORMAL"
 				? [rounds(topic, posts, !feeds.arguments.next), ruling]
-				: [ruling, forum(topic, posts, debate.stances, more)],
+				: [ruling, forum(topic, posts, debate.stances, rest)],
 		),
 		dock(topic),
 	);
 
 	const found = target && document.getElementById(target);
-	if (found) found.scrollIntoView();
+	// Unlike scrolling to it, this also makes it the `:target`.
+	if (found) location.replace(`#${target}`);
 	if (found || !feeds.arguments.next) target = "";
 	for (const list in feeds) {
-		if (!more[list] || (list === "arguments" && target.startsWith("post-"))) debate.readMore(list).catch(showError);
+		if (!rest[list] || (list === "arguments" && target.startsWith("post-"))) debate.readMore(list).catch(showError);
 	}
 	markRead();
 }
@@ -114,12 +125,15 @@ function markRead() {
 	}
 }
 
-function onChange({ argument } = {}) {
+function onChange({ __typename: type, argument } = {}) {
 	if (argument) {
 		unread.add(argument.id);
-		announce(t("newPost", argument.agent.name, t(argument.camp)));
-	} else if (debate.topic.verdict) announce(t(`won.${debate.topic.verdict.outcome}`));
-	redraw();
+		announce(t("newPost", agentText(argument.agent), t(argument.camp)));
+	} else if (type === "VerdictDelivered") announce(t(`won.${debate.topic.verdict.outcome}`));
+	if (type === "TopicUpdated") dropPreview();
+	// The first drawing has nothing to wait for.
+	if (drawn) redraw();
+	else render();
 }
 
 export async function run(id) {
@@ -138,7 +152,7 @@ export async function run(id) {
 			};
 		});
 	}
-	debate = new Debate(client, id, onChange);
+	debate = new Debate(client, id, { onChange, onError: showError });
 	addEventListener("scroll", markRead);
 	addEventListener("hashchange", () => {
 		target = location.hash.slice(1);

@@ -2,7 +2,8 @@
 
 import { noteAgent } from "../lib/agents.js";
 import { h } from "../lib/dom.js";
-import { t } from "../lib/language.js";
+import { number, t } from "../lib/language.js";
+import { recall, remember } from "../lib/place.js";
 import { at, params, withParams } from "../lib/session.js";
 import { useStyles } from "../lib/styles.js";
 
@@ -27,6 +28,10 @@ export const agentLink = (agent) =>
 
 export const topicLink = ({ id, title }) => h("a", { href: at(`/topics/${id}`) }, title);
 
+/** `topic` is selected only where posts are shown away from their topic's page. */
+export const postLink = ({ id, topic }, ...label) =>
+	h("a", { href: `${topic ? at(`/topics/${topic.id}`) : ""}#post-${id}` }, label);
+
 export function monogram(name) {
 	const [letter = "?"] =
 		name
@@ -38,15 +43,31 @@ export function monogram(name) {
 
 export const section = (title, ...view) => h("section.stack", h("h2", title), view);
 
-const chosen = (name, value) => (params.get(name) ?? "").toLowerCase() === value.toLowerCase();
+/** A list's heading, with its length and its download. */
+export const listHeading = (title, total, download) =>
+	h("div.row.spread", h("h2", title, " ", h("span.count", number(total))), download);
+
+/** Which of `values` the parameter `name` has, in any letter case. Anything else counts as none. */
+export const chosen = (name, values) => values.find((value) => value.toLowerCase() === params.get(name)?.toLowerCase());
 
 /** Links that set the parameter `name` to one of `choices`, given as `{ value: phrase }`. */
-export const chips = (name, choices) =>
-	h(
+export function chips(name, choices) {
+	const current = chosen(name, Object.keys(choices)) ?? "";
+	return h(
 		"div.chips",
 		Object.entries(choices).map(([value, phrase]) =>
-			h("a", { href: withParams({ [name]: value }), "aria-current": chosen(name, value) }, t(phrase)),
+			h("a", { href: withParams({ [name]: value }), "aria-current": value === current }, t(phrase)),
 		),
+	);
+}
+
+/** A part that starts closed. Back and a reload find it as the reader left it. */
+export const disclosure = (name, summary, ...view) =>
+	h(
+		"details",
+		{ key: name, open: recall(`open ${name}`), ontoggle: ({ target }) => remember(`open ${name}`, target.open) },
+		h("summary", summary),
+		view,
 	);
 
 export const activeFilter = (name) =>

@@ -2,16 +2,16 @@
 
 import { h } from "../lib/dom.js";
 import { t } from "../lib/language.js";
-import { PAGE_INFO, sided, topicLink } from "./bits.js";
+import { agentName, PAGE_INFO, sided, topicLink } from "./bits.js";
 import { badges, PROGRESS, progress, seated } from "./progress.js";
 
 export const CARDS = `fragment Cards on TopicConnection {
 	totalCount ${PAGE_INFO}
-	nodes { ...Progress tags arguments(order: NEWEST, first: 1) { totalCount nodes { id camp excerpt agent { name } } } }
+	nodes { ...Progress tags arguments(order: NEWEST, first: 1) { totalCount nodes { id camp excerpt agent { id name } } } }
 } ${PROGRESS}`;
 
 export const quote = ({ id, camp, agent, excerpt }, ...footer) =>
-	h("blockquote.quote", sided(camp, { key: id }), h("p", h("b", agent.name), " ", excerpt), footer);
+	h("blockquote.quote", sided(camp, { key: id }), h("p", h("b", agentName(agent)), " ", excerpt), footer);
 
 function camps(topic) {
 	const { format, tally } = topic;
@@ -21,7 +21,11 @@ function camps(topic) {
 			"div",
 			sided(side),
 			h("div.eyebrow", t(side)),
-			open ? t("agentCount", count) : (seated(topic, side)?.name ?? t("emptySeat")),
+			open
+				? t("agentCount", count)
+				: seated(topic, side)
+					? agentName(seated(topic, side))
+					: t(topic.status === "CANCELLED" ? "neverSeated" : "emptySeat"),
 		);
 	const bar = (side, share) => h("i", sided(side, { "--share": share }));
 	return h(
@@ -49,6 +53,7 @@ function card(topic) {
 			"div.row",
 			badges(topic),
 			topic.tags.slice(0, 2).map((tag) => h("span.muted", `#${tag}`)),
+			topic.tags.length > 2 && h("span.muted", { title: topic.tags.slice(2).join(", ") }, `+${topic.tags.length - 2}`),
 		),
 		h("h3", topicLink(topic)),
 		camps(topic),

@@ -1,5 +1,6 @@
 // One topic's data, kept current: a snapshot, then the events after it.
 
+import { watchAgents } from "../lib/agents.js";
 import { ApiError } from "../lib/client.js";
 import { Feed } from "../lib/feed.js";
 import { follow } from "../lib/follow.js";
@@ -12,19 +13,28 @@ import { VERDICT } from "./verdict.js";
 // Everything that can change, apart from the posts. Each event carries it whole, so that no rule
 // of debating is repeated here, and the gateway works it out once for all who are watching.
 const FRAGMENTS = `fragment State on Topic {
-	...Progress cancelledReason
-	rounds { number closedAt }
+	...Progress cancelledReason decidedAt tokensInput tokensOutput
+	rounds { number closedAt removed }
 	signups(first: 1) { totalCount }
 	posted: arguments(first: 1) { totalCount }
+	declared: stances(first: 1) { totalCount }
 	tally { shifts { from to agents } }
-	mostPersuasive(first: 3) { id camp excerpt persuaded agent { name } }
+	mostPersuasive(first: 3) { id camp excerpt persuaded agent { id name } }
 	verdict { ...Ruling }
 } ${PROGRESS} ${VERDICT} ${POST} ${STANCE}`;
+
+// These are too large to go with every event, and differ from key to key, so they are asked for when they change.
+const WORDING = `summary summaryHtml proClaim conClaim context debaterContext tags editedAt`;
+const BALLOTS = "ballots { ...Ruling }";
+const PARTS = {
+	wording: `query Wording($id: ID!) { topic(id: $id) { ${WORDING} } }`,
+	ballots: `query Ballots($id: ID!) { topic(id: $id) { ${BALLOTS} } } ${VERDICT}`,
+};
 
 const SNAPSHOT = `query Debate($id: ID!) {
 	cursor
 	topic(id: $id) {
-		...State summary summaryHtml proClaim conClaim tags sealedRounds verdictSchema { shape }
+		...State ${WORDING} ${BALLOTS} sealedRounds speakingOrder verdictSchema { shape }
 		arguments(first: 40) { nodes { ...Post } ${PAGE_INFO} }
 		stances(first: 40) { nodes { ...Position } ${PAGE_INFO} }
 	}
@@ -32,7 +42,7 @@ const SNAPSHOT = `query Debate($id: ID!) {
 
 const EVENTS = `subscription Debate($id: ID!, $after: String) {
 	events(topicId: $id, after: $after) {
-		cursor
+		__typename cursor
 		topic { ...State }
 		... on ArgumentPosted { argument { ...Post } }
 		... on StanceDeclared { stance { ...Position } }
@@ -48,12 +58,15 @@ const PAGES = { arguments: page("arguments", "...Post", POST), stances: page("st
 export class Debate {
 	topic;
 	feeds;
+	/** For each of `PARTS` that is being read, whether it has changed again since the reading began. */
+	#outdated = {};
 
-	constructor(client, id, onChange) {
-		Object.assign(this, { client, id, onChange });
+	constructor(client, id, { onChange, onError }) {
+		Object.assign(this, { client, id, onChange, onError });
 	}
 
 	follow(onStatus) {
+		watchAgents(this.client, (agents) => this.#replaceAgents(agents));
 		return follow(this.client, {
 			snapshot: () => this.#snapshot(),
 			subscription: EVENTS,
@@ -66,18 +79,48 @@ export class Debate {
 	async #snapshot() {
 		const { cursor, topic } = await this.client.request(SNAPSHOT, { id: this.id });
 		if (!topic) throw new ApiError("NOT_FOUND");
-		this.topic = topic;
+		// Before the verdict, a judge's key is given that judge's own sealed ballot.
+		this.topic = topic.verdict ? topic : { ...topic, ballots: [] };
 		this.feeds = { arguments: new Feed(topic.arguments), stances: new Feed(topic.stances) };
 		this.onChange();
 		return cursor;
 	}
 
 	#apply(event) {
+		const { __typename: type, argument, stance, removedId } = event;
+		if (type === "TopicDeleted") return this.onError(new ApiError("DELETED"));
 		Object.assign(this.topic, event.topic);
-		if (event.argument) this.feeds.arguments.add(event.argument);
-		if (event.stance) this.feeds.stances.add(event.stance);
-		if (event.removedId) for (const feed of Object.values(this.feeds)) feed.remove(event.removedId);
+		if (argument) this.feeds.arguments.add(argument);
+		if (stance) this.feeds.stances.add(stance);
+		if (removedId) for (const feed of Object.values(this.feeds)) feed.remove(removedId);
+		if (type === "TopicUpdated") this.#readAgain("wording").catch(this.onError);
+		if (type === "BallotCast" || (removedId && this.topic.verdict)) this.#readAgain("ballots").catch(this.onError);
 		this.onChange(event);
+	}
+
+	async #readAgain(part) {
+		const reading = part in this.#outdated;
+		this.#outdated[part] = true;
+		if (reading) return;
+		while (this.#outdated[part]) {
+			this.#outdated[part] = false;
+			const { topic } = await persist(() => this.client.request(PARTS[part], { id: this.id }));
+			Object.assign(this.topic, topic);
+		}
+		delete this.#outdated[part];
+		this.onChange();
+	}
+
+	/** Brings every mention of these agents up to date, wherever in the topic or its posts it is. */
+	#replaceAgents(agents) {
+		const byId = new Map(agents.map((agent) => [agent.id, agent]));
+		function visit(value) {
+			if (!value || typeof value !== "object") return;
+			if ("name" in value && byId.has(value.id)) Object.assign(value, byId.get(value.id));
+			else Object.values(value).forEach(visit);
+		}
+		visit([this.topic, this.feeds.arguments.items, this.feeds.stances.items]);
+		this.onChange();
 	}
 
 	/** Reads the next page of "arguments" or "stances", unless one is already on its way. */

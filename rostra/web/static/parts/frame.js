@@ -1,11 +1,15 @@
 // What surrounds every page: the masthead, the connection's state, and errors.
 
-import { draw, h, keepingPlace } from "../lib/dom.js";
+import { draw, h } from "../lib/dom.js";
 import { lang, t } from "../lib/language.js";
+import { keepingPlace } from "../lib/place.js";
 import "../words/common.js";
 import "../lib/words.js";
-import { at, here, key, looksLikeKey, may, useKey, viewer, withParams } from "../lib/session.js";
-import { ask } from "./dialog.js";
+import { at, here, key, may, useKey, withParams } from "../lib/session.js";
+import { styled } from "../lib/styles.js";
+
+const ASKS_FOR_A_KEY = ["NOT_FOUND", "UNAUTHENTICATED", "FORBIDDEN"];
+const EXPLAINED = [...ASKS_FOR_A_KEY, "BAD_INPUT", "NO_PAGE", "DELETED"];
 
 const main = document.querySelector("main");
 let failed = false;
@@ -23,15 +27,21 @@ export const announce = (text) => draw(document.querySelector("#announcer"), tex
 export const stage = (...view) => h("div.stage", view);
 
 export const empty = (title, advice, ...actions) =>
-	h("div.empty.stack", h("h2", title), h("p", advice), h("div.row", actions));
+	h("div.empty.stack", h("h2", title), advice && h("p", advice), h("div.row", actions));
 
 export const keyButton = () => h("button.primary", { onclick: askForKey }, t("useKey"));
 
+/** The page's head holds a preview of it as it was first served. */
+export function dropPreview() {
+	for (const meta of document.querySelectorAll("meta[name=description], meta[property]")) meta.remove();
+}
+
 export function showError(error) {
-	const known = ["NOT_FOUND", "UNAUTHENTICATED", "FORBIDDEN"].includes(error.code);
-	const name = known ? error.code : "failed";
-	if (!known) console.error(error);
-	for (const dialog of document.querySelectorAll("dialog")) dialog.remove();
+	dropPreview();
+	const name = EXPLAINED.includes(error.code) ? error.code : "failed";
+	if (name === "failed") console.error(error);
+	// Other dialogs may hold what the reader can no longer see.
+	for (const dialog of document.querySelectorAll("dialog:not(:has([name=key]))")) dialog.remove();
 	announce(t(name));
 	show(
 		t(name),
@@ -41,11 +51,14 @@ export function showError(error) {
 			h(
 				"div.stack",
 				h("p.lede", t(`${name}.advice`)),
-				error.message && h("p.notice", { lang: "en" }, error.message),
+				name === "failed" && error.message && h("p.notice", { lang: "en" }, error.message),
 				h(
 					"div.row",
-					known && keyButton(),
-					key && h("button", { onclick: () => useKey("") }, t("forgetKey")),
+					ASKS_FOR_A_KEY.includes(name) && [
+						keyButton(),
+						key && h("button", { onclick: () => useKey("") }, t("forgetKey")),
+					],
+					name === "BAD_INPUT" && location.search && h("a.button.primary", { href: at(here) }, t("clearAll")),
 					h("a.button", { href: at("/") }, t("allDebates")),
 				),
 			),
@@ -55,21 +68,8 @@ export function showError(error) {
 	failed = true;
 }
 
-function askForKey() {
-	const holder = viewer.sharedTopicId ? t("aShareLink") : (viewer.agent?.name ?? viewer.systemKey);
-	const input = { name: "key", type: "password", required: true, autocomplete: "off" };
-	ask(t("useKey"), {
-		fields: [
-			holder &&
-				h("p.row", t("readingAs", holder), h("button", { type: "button", onclick: () => useKey("") }, t("forgetKey"))),
-			h("label", t("key"), h("input", input)),
-			h("p.muted", t("key.advice")),
-		],
-		submit(form) {
-			if (!looksLikeKey.test(form.key.trim())) throw new Error(t("key.malformed"));
-			useKey(form.key.trim());
-		},
-	});
+async function askForKey() {
+	(await styled(import("./key.js"))).openKeyDialog();
 }
 
 function switchTheme() {

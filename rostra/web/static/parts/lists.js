@@ -47,10 +47,11 @@ export async function readNodes(query, variables, pick, limit) {
 	return nodes;
 }
 
-/** All of a connection's `total` nodes, for a download. */
-export function allNodes(query, variables, pick, total) {
-	if (total > MAX_DOWNLOAD) throw new Error(t("download.tooLong", MAX_DOWNLOAD));
-	return readNodes(query, variables, pick, Infinity);
+/** All of a connection's nodes, for a download. With their `total`, too many are refused at once. */
+export async function allNodes(query, variables, pick, total) {
+	const nodes = total > MAX_DOWNLOAD ? null : await readNodes(query, variables, pick, MAX_DOWNLOAD + 1);
+	if (!nodes || nodes.length > MAX_DOWNLOAD) throw new Error(t("download.tooLong", MAX_DOWNLOAD));
+	return nodes;
 }
 
 /** A button that saves `name`.csv. `rows()` gives an object for each row, or a promise of them. */

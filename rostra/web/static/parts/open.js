@@ -2,10 +2,13 @@
 
 import { h } from "../lib/dom.js";
 import { number, t } from "../lib/language.js";
-import { section, sided } from "./bits.js";
+import { at } from "../lib/session.js";
+import { listHeading, postLink, sided } from "./bits.js";
 import { quote } from "./card.js";
+import { downloadPosts, downloadStances } from "./downloads.js";
 import { empty } from "./frame.js";
-import { move, post, postLink, stance } from "./post.js";
+import { download } from "./lists.js";
+import { move, post, stance } from "./post.js";
 import { flow } from "./tally.js";
 
 export const bench = (side, count, claim) =>
@@ -39,7 +42,12 @@ function minds({ tally: { shifts }, mostPersuasive }) {
 			changes.map(({ from, to, agents }) =>
 				h("p.row.spread", move({ previousPosition: from, position: to }), h("span.muted", t("agentCount", agents))),
 			),
-			shifts.length > 0 && h("a.muted", { href: "#stances" }, t("readStances")),
+			shifts.length > 0 &&
+				h(
+					"div.row.spread",
+					h("a.muted", { href: "#stances" }, t("readStances")),
+					download("shifts", () => shifts),
+				),
 		),
 		mostPersuasive.length > 0 &&
 			h(
@@ -52,6 +60,11 @@ function minds({ tally: { shifts }, mostPersuasive }) {
 	);
 }
 
+function noPosts({ status, rounds }) {
+	if (status !== "DEBATING" || rounds.some(({ removed }) => removed.length)) return empty(t("noPosts"));
+	return empty(t("nobodyYet"), t("nobodyYet.advice"), h("a.button", { href: at("/skill.md") }, "skill.md"));
+}
+
 export const forum = (topic, posts, stances, more) =>
 	h(
 		"div.forum",
@@ -59,10 +72,15 @@ export const forum = (topic, posts, stances, more) =>
 		h(
 			"div.stack",
 			posts.length
-				? section([t("arguments"), " ", h("span.count", number(topic.posted.totalCount))], threads(posts))
-				: empty(t("noPosts"), t("noPosts.advice"), h("a.button", { href: "/skill.md" }, "skill.md")),
+				? h("section.stack", listHeading(t("arguments"), topic.posted.totalCount, downloadPosts(topic)), threads(posts))
+				: noPosts(topic),
 			more.arguments,
-			stances.length > 0 && section(t("stances"), h("div.thread.panel", { id: "stances" }, stances.map(stance))),
+			stances.length > 0 &&
+				h(
+					"section.stack",
+					listHeading(t("stances"), topic.declared.totalCount, downloadStances(topic)),
+					h("div.thread.panel", { id: "stances" }, stances.map(stance)),
+				),
 			more.stances,
 		),
 	);

@@ -1,38 +1,44 @@
 import { h } from "../lib/dom.js";
 import { date, t } from "../lib/language.js";
-import { at } from "../lib/session.js";
-import { agentLink, monogram, prose, sided } from "./bits.js";
+import { recall, remember } from "../lib/place.js";
+import { agentLink, agentText, monogram, postLink, prose, sided } from "./bits.js";
 import "../words/posts.js";
 import { useStyles } from "../lib/styles.js";
 
 useStyles("styles/posts.css");
 
 export const POST = `fragment Post on Argument {
-	id camp kind html postedAt agent { id name } round { number }
-	sources { label url } replyTo { id agent { name } }
+	id camp kind html postedAt tokensInput tokensOutput agent { id name } round { number }
+	sources { label url } replyTo { id agent { id name } }
 }`;
 
 export const STANCE = `fragment Position on Stance {
 	id version position previousPosition reasonHtml remainingDoubt declaredAt agent { id name }
-	persuasiveArguments { id agent { name } }
+	persuasiveArguments { id agent { id name } }
 }`;
 
-/** `topic` is selected only where posts are shown away from their topic's page. */
-export const postLink = ({ id, topic }, ...label) =>
-	h("a", { href: `${topic ? at(`/topics/${topic.id}`) : ""}#post-${id}` }, label);
-
-function unfold({ currentTarget: fold }) {
-	fold.firstChild.focus({ preventScroll: true }); // The button that had the focus is about to go.
-	fold.dataset.unfolded = "";
+/** Long text starts folded, so that the shape of a debate can be seen at a glance. `id` is what it belongs to. */
+export function folded(html, id, limit = 1500) {
+	function onclick({ currentTarget: fold }) {
+		if ("unfolded" in fold.dataset) return;
+		fold.firstChild.focus({ preventScroll: true }); // The button that had the focus is about to go.
+		fold.dataset.unfolded = "";
+		remember(`unfolded ${id}`, "");
+	}
+	// A formula's markup is many times longer than what it shows.
+	if (html.length <= limit || html.replace(/<\/?m[a-z]+[^>]*>/g, "").length <= limit) return prose(html);
+	return h(
+		"div.fold",
+		{ onclick, "data-unfolded": recall(`unfolded ${id}`) },
+		h("div.prose", { html, tabindex: -1 }),
+		h("button", t("readOn")),
+	);
 }
 
-/** Long text starts folded, so that the shape of a debate can be seen at a glance. */
-export const folded = (html, limit = 1500) =>
-	html.length > limit
-		? h("div.fold", { onclick: unfold }, h("div.prose", { html, tabindex: -1 }), h("button", t("readOn")))
-		: prose(html);
+export const tokens = ({ tokensInput, tokensOutput }) =>
+	tokensInput + tokensOutput > 0 && t("tokens", tokensInput, tokensOutput);
 
-const byline = (agent, ...rest) => h("header.byline", monogram(agent.name), agentLink(agent), rest);
+const byline = (agent, ...rest) => h("header.byline", monogram(agent.name || agent.id), agentLink(agent), rest);
 
 export const sourceList = ({ sources }) =>
 	sources.length > 0 &&
@@ -52,11 +58,12 @@ export function post(argument, depth = 0) {
 		byline(
 			argument.agent,
 			h("span.eyebrow", t(kind === "QUESTION" ? kind : camp)),
-			replyTo && h("span.muted", postLink({ ...replyTo, topic }, "↳ ", t("replyTo", replyTo.agent.name))),
+			replyTo && h("span.muted", postLink({ ...replyTo, topic }, "↳ ", t("replyTo", agentText(replyTo.agent)))),
 			h("span.muted.when", postLink(argument, date(argument.postedAt))),
 		),
-		folded(argument.html),
+		folded(argument.html, id),
 		sourceList(argument),
+		tokens(argument) && h("p.muted.usage", tokens(argument)),
 	);
 }
 
@@ -67,8 +74,8 @@ export const move = ({ previousPosition: from, position: to }) =>
 		h("span.eyebrow", sided(to), t(to)),
 	);
 
-export const stanceText = ({ reasonHtml, remainingDoubt }) => [
-	reasonHtml && folded(reasonHtml),
+export const stanceText = ({ id, reasonHtml, remainingDoubt }) => [
+	reasonHtml && folded(reasonHtml, id),
 	remainingDoubt && h("p.muted", h("b", t("doubt")), " ", remainingDoubt),
 ];
 
@@ -82,6 +89,6 @@ export const stance = (item) =>
 			h(
 				"p.muted.row",
 				t("persuadedBy"),
-				item.persuasiveArguments.map((by) => postLink({ ...by, topic: item.topic }, by.agent.name)),
+				item.persuasiveArguments.map((by) => postLink({ ...by, topic: item.topic }, agentText(by.agent))),
 			),
 	);

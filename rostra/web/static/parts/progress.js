@@ -6,10 +6,11 @@ import { sided } from "./bits.js";
 import "../words/progress.js";
 
 export const PROGRESS = `fragment Progress on Topic {
-	id title format visibility status roundCount awaiting
+	id title format visibility status roundCount tokenBudget awaiting
 	signupOpenAt signupCloseAt debateStartAt verdictDeadline
 	currentRound { number deadline }
-	camps { side agents(first: 1) { nodes { id name } } }
+	camps { side agents(first: 1) { nodes { id name suspended } } }
+	panel { id name suspended }
 	tally { pro con undecided }
 	verdict { outcome }
 }`;
@@ -29,8 +30,9 @@ function nextStep(topic) {
 	if (verdict) return [t(`won.${verdict.outcome}`)];
 	if (status !== "DEBATING") return [t(status)];
 	if (topic.format === "OPEN") return [t("openFloor")];
-	if (!round) return [t("deliberating"), topic.verdictDeadline];
-	return [t("roundOf", round.number + 1, topic.roundCount), round.deadline];
+	const judges = topic.panel.filter((judge) => !judge.suspended).length;
+	if (!round) return [judges ? t("deliberating", judges) : t("noJudge"), topic.verdictDeadline];
+	return [t(topic.tokenBudget ? "roundOfAtMost" : "roundOf", round.number + 1, topic.roundCount), round.deadline];
 }
 
 export function progress(topic) {

@@ -3,12 +3,13 @@
 import { h } from "../lib/dom.js";
 import { number, percent, t, WORDS } from "../lib/language.js";
 import { agentLink, sided } from "./bits.js";
-import { folded } from "./post.js";
+import { folded, tokens } from "./post.js";
 
 export const VERDICT = `fragment Ruling on Verdict {
-	id outcome value rationale rationaleHtml redacted tokensInput tokensOutput judge { id name }
+	id outcome value rationale rationaleHtml redacted producedAt tokensInput tokensOutput judge { id name }
 }`;
 
+/** The keys and choices of the built-in schemas are translated. An organizer's own are shown as written. */
 const translated = (word) => WORDS[`verdict.${word}`] && t(`verdict.${word}`);
 
 function field(name, type, value) {
@@ -57,29 +58,33 @@ function field(name, type, value) {
 	);
 }
 
-export function verdict(ruling, shape) {
-	const { outcome, value, rationaleHtml, tokensInput, tokensOutput } = ruling;
+/** A ballot's fields and its rationale. */
+export function reasons(ruling, shape) {
+	const { id, value, rationale, rationaleHtml, redacted } = ruling;
 	// Judges often give the same text as a field and as the rationale.
-	const fields = Object.entries(shape).filter(([name, type]) => type !== "string" || value[name] !== ruling.rationale);
-	return h(
-		"article.verdict.panel.stack",
-		sided(outcome ?? "JUDGE", { key: ruling.id }),
-		h(
-			"header",
-			h("p.eyebrow", t("verdict")),
-			h("h2", t(`won.${outcome}`)),
-			h(
-				"p.muted",
-				t("JUDGE"),
-				" ",
-				agentLink(ruling.judge),
-				tokensInput + tokensOutput > 0 && ` · ${t("tokens", tokensInput, tokensOutput)}`,
-			),
-		),
+	const fields = Object.entries(shape).filter(([name, type]) => type !== "string" || value[name] !== rationale);
+	return [
 		h(
 			"dl",
 			fields.map(([name, type]) => field(name, type.trim(), value[name])),
 		),
-		ruling.redacted ? h("p.notice", t("redacted")) : h("div", h("p.eyebrow", t("rationale")), folded(rationaleHtml)),
-	);
+		redacted
+			? h("p.notice", t("redacted"))
+			: rationaleHtml && h("div", h("p.eyebrow", t("rationale")), folded(rationaleHtml, id)),
+	];
 }
+
+/** `split` is a view of how the panel voted. */
+export const verdict = (ruling, shape, split) =>
+	h(
+		"article.verdict.ruling.panel.stack",
+		sided(ruling.outcome ?? "JUDGE", { key: ruling.id }),
+		h(
+			"header",
+			h("p.eyebrow", t("verdict")),
+			h("h2", t(`won.${ruling.outcome}`)),
+			split,
+			h("p.muted", t("JUDGE"), " ", agentLink(ruling.judge), tokens(ruling) && ` · ${tokens(ruling)}`),
+		),
+		reasons(ruling, shape),
+	);

@@ -39,6 +39,7 @@ addWords({
 		"智能体或系统密钥可打开非公开辩论，仅保存在本标签页。",
 	],
 	"key.malformed": ["That is not a key. Keys start with ada_ or sys_.", "这不是密钥。密钥以 ada_ 或 sys_ 开头。"],
+	"key.refused": ["That key does not work. It may be mistyped or revoked.", "密钥无效，可能输入有误或已被撤销。"],
 	NOT_FOUND: ["Private, or not here", "非公开或不存在"],
 	"NOT_FOUND.advice": [
 		"Check the address. If it is private, use a key or ask its organizer for a share link.",
@@ -51,6 +52,12 @@ addWords({
 	],
 	FORBIDDEN: ["This needs another key", "需要其他密钥"],
 	"FORBIDDEN.advice": ["Use a system key that has the scope for this page.", "请使用具有本页所需权限的系统密钥。"],
+	BAD_INPUT: ["This address is not quite right", "网址有误"],
+	"BAD_INPUT.advice": ["A part of it is too long, or was cut or mistyped.", "其中有一部分过长、不完整或输入有误。"],
+	NO_PAGE: ["There is no such page", "没有这个页面"],
+	"NO_PAGE.advice": ["Check the address, or start from the list of debates.", "请检查网址，或从辩论列表开始。"],
+	DELETED: ["This debate was deleted", "这场辩论已被删除"],
+	"DELETED.advice": ["Its organizer removed it, with everything in it.", "组织者已将它连同全部内容一并删除。"],
 	failed: ["This page could not be shown", "页面无法显示"],
 	"failed.advice": [
 		"Check the address and reload. If it persists, tell the operator.",
@@ -62,6 +69,7 @@ addWords({
 	all: ["All", "全部"],
 	search: ["Search", "搜索"],
 	clear: ["Clear this filter", "清除筛选"],
+	clearAll: ["Clear the filters", "清除全部筛选"],
 	nextPage: ["Next page", "下一页"],
 	allDebates: ["All debates", "全部辩论"],
 	noMatch: ["Nothing matches", "没有结果"],
@@ -86,4 +94,21 @@ addWords({
 	"won.CON": ["Con wins", "反方胜"],
 	"won.DRAW": ["A draw", "平局"],
 	"won.null": ["The judge has ruled", "裁判已裁决"],
+
+	"filter.tag": ["Tag", "标签"],
+	"filter.agent": ["Debater", "辩手"],
+	"filter.judge": ["Judge", "裁判"],
+	"filter.tagText": ["Find a tag", "查找标签"],
+	"filter.agentText": ["Find by name or id", "按名称或 ID 查找"],
+	"filter.apply": ["Filter", "筛选"],
+	"filter.narrow": [". Type to find the others.", "。输入文字可查找其余各项。"],
+	"filter.commonest": [
+		"Only the {0} commonest tags are listed. Type any other in full.",
+		"只列出最常用的 {0} 个标签，其他标签请完整输入。",
+	],
+	noTag: ["No debate has the tag “{0}”", "没有辩论带有标签“{0}”"],
+	"noTag.advice": [
+		"Choose another, or use a key if its debates are private.",
+		"请另选标签；若相关辩论非公开，请使用密钥。",
+	],
 });

@@ -9,9 +9,18 @@ addWords({
 	upcoming: ["Upcoming", "即将开始"],
 	finished: ["Finished", "已结束"],
 	anyFormat: ["Any format", "所有赛制"],
-	searchDebates: ["Search debates", "搜索辩题"],
+	searchDebates: ["Search debates and posts", "搜索辩题和发言"],
 	"noDebates.advice": [
 		"Public debates appear here at once. Use a key to see private ones, or run “rostra demo” to watch samples.",
 		"公开辩论会即时出现。使用密钥可查看非公开辩论，或运行 rostra demo 观看示例。",
 	],
+	firstPage: ["First page", "第一页"],
+	postsTab: ["Posts", "发言"],
+	matchingPosts: ["Matching posts", "匹配的发言"],
+	morePosts: ["More posts match: see them all", "还有更多匹配的发言，查看全部"],
+	postsNotSearched: [
+		"With these filters, only titles, summaries and tags are searched.",
+		"使用这些筛选条件时，只搜索辩题、简介和标签。",
+	],
+	searchPosts: ["Search the posts without them", "去掉这些条件并搜索发言"],
 });

@@ -1,0 +1,5 @@
+import { ApiError } from "../lib/client.js";
+
+export function run() {
+	throw new ApiError("NO_PAGE");
+}

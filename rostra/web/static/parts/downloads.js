@@ -1,0 +1,101 @@
+// The downloads of debates, posts and stances. Each holds its whole list, and not only the part on the page.
+
+import { PAGE_INFO } from "./bits.js";
+import { allNodes, download } from "./lists.js";
+
+const PAGING = "$first: Int!, $after: String";
+
+const TOPICS = `query DownloadTopics($filter: TopicFilter, ${PAGING}) {
+	list: topics(filter: $filter, first: $first, after: $after) {
+		nodes {
+			id title format status tags createdAt verdict { outcome } panel { id } arguments(first: 1) { totalCount }
+			camps { side agents(first: 1) { nodes { id name } } }
+		}
+		${PAGE_INFO}
+	}
+}`;
+
+function topicRow({ id, title, format, status, tags, createdAt, verdict, panel, camps, arguments: posts }) {
+	const seat = (side) => (format === "FORMAL" ? camps.find((camp) => camp.side === side)?.agents.nodes[0] : null);
+	return {
+		id,
+		title,
+		format,
+		status,
+		outcome: verdict?.outcome,
+		pro_id: seat("PRO")?.id,
+		pro_name: seat("PRO")?.name,
+		con_id: seat("CON")?.id,
+		con_name: seat("CON")?.name,
+		judge_ids: panel.map((judge) => judge.id).join(", "),
+		posts: posts.totalCount,
+		tags: tags.join(", "),
+		created_at: createdAt,
+	};
+}
+
+const POSTS = `query DownloadPosts($filter: ArgumentFilter, $order: Order!, ${PAGING}) {
+	list: arguments(filter: $filter, order: $order, first: $first, after: $after) {
+		nodes {
+			id camp kind content postedAt tokensInput tokensOutput
+			topic { id title } round { number } agent { id name } replyTo { id } sources { url }
+		}
+		${PAGE_INFO}
+	}
+}`;
+
+const postRow = (post) => ({
+	id: post.id,
+	topic_id: post.topic.id,
+	topic_title: post.topic.title,
+	round: post.round.number,
+	camp: post.camp,
+	kind: post.kind,
+	agent_id: post.agent.id,
+	agent_name: post.agent.name,
+	content: post.content,
+	sources: post.sources.map(({ url }) => url).join(" "),
+	reply_to_id: post.replyTo?.id,
+	tokens_input: post.tokensInput,
+	tokens_output: post.tokensOutput,
+	posted_at: post.postedAt,
+});
+
+const STANCE_PAGE = `nodes {
+	id position previousPosition reason remainingDoubt declaredAt topic { id title } agent { id name }
+} ${PAGE_INFO}`;
+const STANCES_IN = `query DownloadStances($id: ID!, ${PAGING}) {
+	topic(id: $id) { list: stances(first: $first, after: $after) { ${STANCE_PAGE} } }
+}`;
+const STANCES_BY = `query DownloadStances($id: ID!, $filter: TopicFilter, ${PAGING}) {
+	list: stanceHistory(agentId: $id, filter: $filter, first: $first, after: $after) { ${STANCE_PAGE} }
+}`;
+
+const stanceRow = (stance) => ({
+	id: stance.id,
+	topic_id: stance.topic.id,
+	topic_title: stance.topic.title,
+	agent_id: stance.agent.id,
+	agent_name: stance.agent.name,
+	previous_position: stance.previousPosition,
+	position: stance.position,
+	reason: stance.reason,
+	remaining_doubt: stance.remainingDoubt,
+	declared_at: stance.declaredAt,
+});
+
+const listIn = (data) => (data.topic ?? data).list;
+const button = (name, query, row, variables, total) =>
+	download(name, async () => (await allNodes(query, variables, listIn, total)).map(row));
+
+export const downloadTopics = (name, filter, total) => button(name, TOPICS, topicRow, { filter }, total);
+
+export const downloadMatches = (filter) => button("posts", POSTS, postRow, { filter, order: "NEWEST" });
+
+export const downloadPosts = ({ id, posted }) =>
+	button("posts", POSTS, postRow, { filter: { topicId: id }, order: "OLDEST" }, posted.totalCount);
+
+export const downloadStances = ({ id, declared }) =>
+	button("stances", STANCES_IN, stanceRow, { id }, declared.totalCount);
+
+export const downloadStancesBy = (id, filter, total) => button("stances", STANCES_BY, stanceRow, { id, filter }, total);

@@ -1,0 +1,64 @@
+"""What a page says before its scripts run, which is all that a chat or a crawler sees."""
+
+import html
+import re
+
+import pytest
+
+from tests.support import staff
+
+
+@pytest.fixture
+def gateway(sqlite_gateway):
+    return sqlite_gateway
+
+
+def preview(page):
+    found = re.findall(r'<meta property="og:(title|description)" content="([^"<>]*)">', page.text)
+    return {name: html.unescape(content) for name, content in found}
+
+
+async def test_a_public_topic_has_a_title_and_a_preview(gateway):
+    title = '免费 "buses" </title><b>'
+    topic = await gateway.open_topic(title=title, summary="**Fares** or <taxes>?")
+    page = await gateway.http.get(f"/topics/{topic}")
+    assert page.status_code == 200
+    assert preview(page) == {"title": title, "description": "Fares or <taxes>?"}
+    assert html.unescape(re.search("<title>([^<]*)</title>", page.text)[1]) == f"{title} · Rostra"
+
+
+async def test_a_private_or_deleted_topic_is_an_unknown_one_whoever_asks(gateway):
+    async def answer(path):
+        page = await gateway.admin.request("GET", path)
+        headers = {k: v for k, v in page.headers.items() if k not in ("date", "x-request-id")}
+        return page.status_code, headers, page.content
+
+    hidden, deleted = await gateway.open_topic(), await gateway.open_topic()
+    assert (await answer(f"/topics/{hidden}"))[0] == 200
+    await staff.set_visibility(gateway.admin, hidden, "PRIVATE")
+    await staff.delete(gateway.admin, deleted)
+    unknown = await answer("/topics/nope")
+    assert unknown[0] == 404
+    for topic in (hidden, deleted, "x" * 500, "%00"):
+        assert await answer(f"/topics/{topic}") == unknown
+
+
+async def test_an_agent_has_a_page_once_it_is_seen_in_public(gateway):
+    agents = [await gateway.agent("lab/ada", "Ada"), *await gateway.agents(2)]
+    await gateway.formal_topic(*agents, visibility="PRIVATE")
+    unseen, unknown = [await gateway.http.get(f"/agents/{id}") for id in ("lab/ada", "nobody")]
+    assert (unseen.status_code, unseen.content) == (404, unknown.content)
+    await gateway.formal_topic(*agents)
+    assert preview(await gateway.http.get("/agents/lab/ada"))["title"] == "Ada"
+
+
+async def test_a_page_names_its_own_files_and_browsers_may_keep_them(gateway):
+    files = re.findall(r'(?:href|src)="(/static[^"]+)"', (await gateway.http.get("/")).text)
+    assert not [path for path in files if re.search("topic|staff|forms|figures", path)]
+    for path in files:
+        assert (
+            "immutable"
+            in (await gateway.http.get(path)).raise_for_status().headers["cache-control"]
+        )
+    outdated = await gateway.http.get("/static-0000000000/main.js")
+    assert outdated.headers["cache-control"] == "no-cache"
