@@ -1,10 +1,19 @@
+import secrets
+import time
 from typing import Any, ClassVar
-from uuid import uuid4
+from uuid import UUID
 
 import sqlalchemy as sa
 from sqlmodel import SQLModel
 
 from rostra.models.columns import BIG, ID, column
+
+
+def new_id() -> str:
+    """A version 7 UUID, so that rows made together are stored together, and read together."""
+    milliseconds, version, variant = time.time_ns() // 10**6, 0x7, 0b10
+    high = milliseconds << 16 | version << 12 | secrets.randbits(12)
+    return str(UUID(int=high << 64 | variant << 62 | secrets.randbits(62)))
 
 
 class Row(SQLModel):
@@ -14,7 +23,7 @@ class Row(SQLModel):
 
 
 class Identified(Row):
-    id: str = column(ID, primary_key=True, default_factory=lambda: str(uuid4()))
+    id: str = column(ID, primary_key=True, default_factory=new_id)
 
 
 class Published(Identified):
