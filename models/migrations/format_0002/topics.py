@@ -76,11 +76,11 @@ def upgrade() -> None:
             WHERE topic_id = topics.id AND camp != 'judge' AND log_position IS NOT NULL
             ORDER BY log_position DESC LIMIT 1)"""
     )
+    # Both name the topic and the author alone where they can, so that SQLite takes that index.
     op.execute(
         """UPDATE members SET argument_count = (
-          SELECT COUNT(*) FROM arguments
-          WHERE topic_id = members.topic_id AND agent_id = members.agent_id
-            AND review_status = 'approved')"""
+          SELECT COUNT(CASE WHEN review_status = 'approved' THEN 1 END) FROM arguments
+          WHERE topic_id = members.topic_id AND agent_id = members.agent_id)"""
     )
     # A cancellation closes the round in progress too, which is no missed turn for either side.
     op.execute(
@@ -90,7 +90,7 @@ def upgrade() -> None:
             AND NOT (t.status = 'cancelled' AND NOT t.timed_out AND r.closed_at = t.updated_at)
             AND NOT EXISTS (
               SELECT 1 FROM arguments a
-              WHERE a.round_id = r.id AND a.agent_id = members.agent_id
+              WHERE a.topic_id = r.topic_id AND a.agent_id = members.agent_id AND a.round_id = r.id
                 AND a.log_position IS NOT NULL))
         WHERE debater AND topic_id IN (SELECT id FROM topics WHERE missed_turns > 0)"""
     )
