@@ -1,7 +1,7 @@
 """A request's operation: parsed, measured and validated once, then run for each caller."""
 
 import asyncio
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from functools import partial
 from time import thread_time
 from typing import Any, NamedTuple, Self
@@ -22,12 +22,10 @@ from graphql import (
 from graphql.execution import VariableValues
 
 from rostra.caches.erasure import on_erasure
-from rostra.errors import Unavailable
 from rostra.gateway import Gateway, RequestContext
 from rostra.http.failures import public_error
 from rostra.models.tables import Event
 from rostra.resolvers.core.context import Context
-from rostra.resolvers.events.feeds import Feed
 from rostra.schema import markdown
 from rostra.schema.execution import limits
 from rostra.schema.execution.coalescing import run_together
@@ -39,8 +37,6 @@ from rostra.schema.execution.plans import Field, Planner
 from rostra.schema.execution.results import Failure, Result, settled
 from rostra.schema.execution.runs import Run
 from rostra.schema.execution.selecting import selecting
-from rostra.schema.subscriptions import KINDS
-from rostra.subscriptions.subscriber import View
 
 CACHE_BYTES = 32 * 2**20
 _BYTES_A_SELECTION = 4000  # its tokens, its nodes and its plans
@@ -158,7 +154,7 @@ class Operation(NamedTuple):
         if self.needs_strawberry(ctx):
             return await ctx.read(lambda: self._execution(ctx.gateway, ctx).query(self.fields))
         if self.prepared.size.is_shared:
-            return await run_together(ctx, self._batch_key(), self.fields, self.variables)
+            return await run_together(ctx, self.batch_key(), self.fields, self.variables)
         waiting_first = sorted(self.fields, key=lambda field: not field.resolver.waits)
         result = await self._read(ctx, waiting_first)
         if result.data:
@@ -169,18 +165,7 @@ class Operation(NamedTuple):
         """One event of a subscription."""
         return await self._execution(gateway, ctx).result(event)
 
-    def view(self, ctx: RequestContext) -> tuple[View, str | None]:
-        """A subscription's view, and the cursor that it asks to resume after."""
-        (field,) = self.fields
-        arguments = field.arguments(self.variables)
-        feed = Feed(KINDS[field.name], arguments["topic_id"])
-        viewer: Hashable = None if self.prepared.size.is_shared else ctx.caller.key_hash or ""
-        if on_strawberry := self.needs_strawberry(ctx):
-            viewer = object()
-        render = partial(self._render, ctx.gateway if on_strawberry else None)
-        return View((self._batch_key(), feed, viewer), feed, render), arguments["after"]
-
-    def _batch_key(self) -> Hashable:
+    def batch_key(self) -> Hashable:
         """Equal for operations that differ at most in their root fields' arguments."""
         values = self.variables.coerced
         nested = [values.get(name, ...) for name in self.prepared.nested_variables]
@@ -215,22 +200,6 @@ class Operation(NamedTuple):
         except NotStored as failed:
             failure = Failure(public_error(failed.error), by_key[failed.key])
             return settled({failed.key: failure}).without_data()
-
-    async def _render(
-        self, gateway: Gateway | None, ctx: Context, events: Sequence[Event]
-    ) -> list[bytes]:
-        if not events:
-            return []
-        if gateway:
-            results = [await self.run_on_strawberry(gateway, ctx, event) for event in events]
-        else:
-            everyone = [self.variables] * len(events)
-            results = await Run(ctx).results(self.fields, list(events), everyone)
-        for result in results:
-            for cause in result.causes:
-                if result.data is None or isinstance(cause, Unavailable):
-                    raise cause  # going on would leave a gap
-        return [result.encoded() for result in results]
 
 
 def _parse(query: str) -> DocumentNode:

@@ -11,11 +11,8 @@ from rostra.caches.erasure import on_erasure
 from rostra.errors import BadInput, RostraError
 from rostra.gateway import RequestContext
 from rostra.http.requests import unless_gone
-from rostra.models.engine.log import Cursor
-from rostra.resolvers.events import feeds
 from rostra.schema.execution.operations import Operation, prepare_aside
 from rostra.schema.execution.results import Result
-from rostra.subscriptions.subscriber import Sink, Subscriber
 
 _PERSISTED: LRUCache[str, str] = LRUCache(16 * 2**20, getsizeof=lambda query: 4 * len(query) + 300)
 on_erasure(_PERSISTED.clear)
@@ -79,19 +76,3 @@ async def answer(request: Request, ctx: RequestContext, operation: Operation) ->
     """Runs a query or mutation that came over HTTP."""
     async with ctx:
         return await unless_gone(request, operation.run(ctx))
-
-
-async def subscribe(
-    ctx: RequestContext,
-    operation: Operation,
-    sink: Sink,
-    resume: str | None = None,
-) -> tuple[Subscriber, Cursor]:
-    """Joins the hub, and says from where. `resume` overrides the operation's own `after`."""
-    view, after = operation.view(ctx)
-    async with ctx:
-        start = await feeds.start(ctx, view.feed, resume or after)
-    # The hub only hears of revocations from now on, so check the key with no wait in between.
-    subscriber = Subscriber(await ctx.recheck_key(), view, sink, start.position)
-    ctx.gateway.hub.add(subscriber)
-    return subscriber, start

@@ -121,7 +121,7 @@ class MysqlConnection:
         await connection._send(
             f"SET SESSION TRANSACTION ISOLATION LEVEL {isolation};"
             f"SET NAMES utf8mb4; SET sql_mode = 'TRADITIONAL', sql_notes = 0, {time_limit},"
-            f" innodb_lock_wait_timeout = {STATEMENT_SECONDS - 2}"
+            f" innodb_lock_wait_timeout = {STATEMENT_SECONDS - 2}, group_concat_max_len = {2**30}"
         )
         return connection
 
