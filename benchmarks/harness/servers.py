@@ -101,7 +101,10 @@ class Deployment:
 
 
 @asynccontextmanager
-async def deployment(database: str = "sqlite", *, redis: bool = False) -> AsyncIterator[Deployment]:
+async def deployment(
+    database: str = "sqlite", *, redis: bool = False, root: Path = ROOT
+) -> AsyncIterator[Deployment]:
+    """`root` is the checkout to run."""
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="rostra-benchmark-")))
         settings = {"data_dir": str(folder / "rostra-data"), "rate_limits": "off"}
@@ -115,7 +118,7 @@ async def deployment(database: str = "sqlite", *, redis: bool = False) -> AsyncI
         inherited = {name: value for name, value in os.environ.items() if "ROSTRA_" not in name}
         # Without cached bytecode every start would compile all the libraries again.
         inherited.pop("PYTHONDONTWRITEBYTECODE", None)
-        environment = inherited | _variables(settings) | {"PYTHONPATH": str(ROOT)}
+        environment = inherited | _variables(settings) | {"PYTHONPATH": str(root)}
         session = await stack.enter_async_context(
             aiohttp.ClientSession(
                 connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=2),

@@ -69,10 +69,6 @@ async def reads_during_writes(server: Server, seconds: int) -> dict[str, tuple[f
         request = {"query": TRANSCRIPT, "variables": {"id": debate.id}}
         reads[f"GraphQL, {whose}"] = partial(repeat, api, "/graphql", request)
         reads[f"REST, {whose}"] = partial(repeat, api, f"/api/v1/topics/{debate.id}/entries")
-    for door in ("GraphQL", "REST"):
-        reads[f"{door}, keyed, a new header each time"] = partial(
-            reads[f"{door}, keyed"], traced=True
-        )
     figures = {}
     for name, read in reads.items():
         quiet = await read(seconds=seconds)

@@ -45,8 +45,9 @@ class Database:
         pool, meter = self.pools[purpose], meter or Meter()
         if purpose == "requests":
             return Snapshot(TimedLease(pool, meter, self.long_reads), self.dialect, meter)
-        lease = TimedLease(pool, meter, None) if purpose == "delivery" else Lease(pool, meter)
-        return Snapshot(lease, self.dialect, meter)
+        if purpose == "delivery":
+            return Snapshot(TimedLease(pool, meter, None), self.dialect, meter)
+        return Snapshot(Lease(pool, meter), self.dialect, Meter())  # the meter only gives the turn
 
     def transaction(self, meter: Meter | None = None) -> Transaction:
         """`meter` says whose turn the transaction takes."""

@@ -1,0 +1,1 @@
+"""What careless loads do to everyone else."""

@@ -1,0 +1,34 @@
+"""A database server that closes idle connections, or takes no writes."""
+
+import asyncio
+
+from tests.support import refused
+
+
+async def test_connections_that_the_server_closed_while_idle_cause_no_error(
+    mysql, database_server, spawn
+):
+    """In a process of its own, since uvloop reports such a connection in its own way."""
+    database_server.sql("SET GLOBAL wait_timeout = 1")
+    try:
+        gateway = await spawn(mysql)
+        for burst in (1, 2):
+            await asyncio.gather(*(gateway.open_topic() for _ in range(6)))
+            reads = (gateway.anyone.get("/topics", limit=limit) for limit in range(20, 30))
+            assert {len(page["topics"]) for page in await asyncio.gather(*reads)} == {6 * burst}
+            await asyncio.sleep(1.5 if burst == 1 else 0)
+    finally:
+        database_server.sql("SET GLOBAL wait_timeout = DEFAULT")
+    assert "Traceback" not in gateway.output
+
+
+async def test_a_read_only_database_is_named_as_the_cause(mysql, database_server, launch):
+    await (await launch(mysql)).open_topic()
+    database_server.sql("SET GLOBAL tx_read_only = ON")
+    try:
+        gateway = await launch(mysql)
+        with refused("UNAVAILABLE", "read-only"):
+            await gateway.open_topic()
+        assert len((await gateway.anyone.get("/topics"))["topics"]) == 1
+    finally:
+        database_server.sql("SET SESSION tx_read_only = OFF", "SET GLOBAL tx_read_only = OFF")

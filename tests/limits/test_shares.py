@@ -1,0 +1,207 @@
+"""One caller's load leaves the others their connections, memory and time."""
+
+import asyncio
+import json
+
+import pytest
+import sqlalchemy as sa
+
+from rostra.allowance import accounts, meter
+from rostra.models.engine import drivers, leases
+from rostra.models.engine.snapshot import Snapshot
+from rostra.models.engine.statements import prepare
+from rostra.resolvers.core import sharing
+from rostra.resolvers.core.paging import Listing
+from tests.support import prose, refused, until
+
+_ENDLESS = "(WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n)"
+SLOW = {
+    "sqlite": prepare(sa.select(sa.literal_column(_ENDLESS))),
+    "mysql": prepare(sa.select(sa.func.benchmark(10**12, sa.func.md5("slow")))),
+}
+
+
+@pytest.fixture
+async def site(storage, launch):
+    return await launch(storage, rate_limits=True)
+
+
+@pytest.fixture
+def slow_counts(monkeypatch):
+    """Every `totalCount` keeps the database busy until it is stopped."""
+
+    async def count(self, ctx, lists):
+        await ctx.db.all(SLOW[ctx.db.dialect])
+
+    monkeypatch.setattr(Listing, "_counts", count)
+
+
+def count(caller, number=0):
+    return asyncio.create_task(caller.graphql(f"{{ n{number}: agents {{ totalCount }} }}"))
+
+
+async def hang_up(requests):
+    for request in requests:
+        request.cancel()
+    await asyncio.gather(*requests, return_exceptions=True)
+
+
+async def long_debate(site, posts=4):
+    pro, con, judge = await site.agents(3)
+    topic = await site.formal_topic(pro, con, judge, rounds=posts // 2)
+    for turn in range(posts):
+        await (pro, con)[turn % 2].argue(topic, (prose() * 1000)[:100_000])
+    return topic
+
+
+async def test_slow_reads_leave_room_for_others_and_stop_on_hang_up(
+    site, slow_counts, storage, request
+):
+    database, hogs = site.app.gateway.database, await site.agents(4)
+    requests = [count(hog, number) for hog in hogs for number in range(5)]
+    await until(lambda: database.long_reads.in_use == database.pools["requests"].in_use == 4)
+
+    topic, bystander = await site.open_topic(), await site.agent()
+    posted = await bystander.argue(topic, prose(), camp="PRO")
+    for caller in (bystander, hogs[0]):
+        assert (await caller.get(f"/topics/{topic}/entries"))["entries"][0]["id"] == posted
+    assert not any(each.done() for each in requests)
+
+    await hang_up(requests)
+    await until(lambda: database.long_reads.in_use == database.pools["requests"].in_use == 0)
+    if database.dialect == "mysql":
+        server = request.getfixturevalue("database_server")
+        await until(lambda: "benchmark(" not in str(server.sql("SHOW FULL PROCESSLIST")).lower())
+
+
+async def test_one_caller_holds_only_part_of_the_places_for_long_reads(site, slow_counts):
+    database, hog = site.app.gateway.database, await site.agent()
+    requests = [count(hog, number) for number in range(4)]
+    account = site.app.gateway.allowances.of(f"AGENT:{hog.id}")
+    await until(lambda: database.long_reads.is_awaited_by(account))
+    assert database.long_reads.in_use == 2
+    await hang_up(requests)
+    await until(lambda: database.long_reads.in_use == 0)
+    assert account.recent > 2 * leases.SHORT_SECONDS
+
+
+@pytest.mark.parametrize("path", ["/graphql?query={topics{nodes{title}}}", "/api/v1/topics"])
+async def test_a_long_read_that_had_to_queue_is_answered_whole(site, monkeypatch, path):
+    await site.open_topic(title="Worth the wait")
+    read, attempts = Listing._read, []
+
+    async def slowly(self, ctx, *arguments):
+        attempts.append(await ctx.head())
+        await until(lambda: ctx.meter.stopped or ctx.meter.is_long)
+        return await read(self, ctx, *arguments)
+
+    monkeypatch.setattr(Listing, "_read", slowly)
+    long_reads = site.app.gateway.database.long_reads
+    with long_reads.closed():
+        request = asyncio.create_task(site.http.get(path))
+        await until(lambda: long_reads.is_awaited_by(site.app.gateway.allowances.of("127.0.0.1")))
+    response = await request
+    assert response.status_code == 200 and "Worth the wait" in response.text
+    assert len(attempts) > 1
+
+
+async def test_a_request_has_one_deadline_for_all_its_statements(site, monkeypatch):
+    counts = Listing._counts
+
+    async def slowly(self, ctx, lists):
+        await asyncio.sleep(0.2)
+        return await counts(self, ctx, lists)
+
+    monkeypatch.setattr(Listing, "_counts", slowly)
+    monkeypatch.setattr(drivers, "STATEMENT_SECONDS", 0.5)
+    lists = (f'a{n}: topics(filter: {{tags: ["t{n}"]}}) {{ totalCount }}' for n in range(100))
+    with refused("TOO_LARGE", "0.5 seconds"):
+        await site.anyone.graphql(f"{{ {' '.join(lists)} }}")
+
+
+async def test_only_the_texts_that_are_selected_are_loaded(site, monkeypatch):
+    topic = await long_debate(site)
+    monkeypatch.setattr(meter, "MAX_BYTES", 100_000)
+    counts = " ".join(f"a{n}: arguments(first: {n}) {{ totalCount }}" for n in range(200))
+    assert (await site.anyone.one(f"{{ topics {{ nodes {{ {counts} }} }} }}"))["nodes"] == [
+        {f"a{n}": {"totalCount": 4} for n in range(200)}
+    ]
+    read = f'{{ topic(id: "{topic}") {{ summary rounds {{ arguments {{ nodes {{ %s }} }} }} }} }}'
+    assert await site.anyone.one(read % "id postedAt agent { name } replyTo { id }")
+    for text in ("content", "html", "excerpt"):
+        with refused("TOO_LARGE", "MiB"):
+            await site.anyone.one(read % text)
+    with refused("TOO_LARGE", "MiB"):
+        await site.anyone.get(f"/topics/{topic}/entries")
+    assert site.app.gateway.allowances.held == 0
+
+
+async def test_counting_a_list_reads_none_of_its_rows(sqlite_gateway, monkeypatch):
+    topic, loaded, select = await long_debate(sqlite_gateway), [], Snapshot.union
+
+    async def noting(self, *arguments):
+        loaded.extend(rows := await select(self, *arguments))
+        return rows
+
+    monkeypatch.setattr(Snapshot, "union", noting)
+    await sqlite_gateway.anyone.one(f'{{ topic(id: "{topic}") {{ arguments {{ totalCount }} }} }}')
+    assert len(loaded) == 2  # the count, and the one row that says whether a page would follow
+
+
+async def test_answers_that_wait_unread_count_toward_their_callers_memory(
+    sqlite, launch, monkeypatch
+):
+    site = await launch(sqlite, rate_limits=True)
+    topic, other = await long_debate(site), await site.agent()
+    copies = " ".join(f"a{n}: content" for n in range(50))
+    query = f'{{ topic(id: "{topic}") {{ arguments {{ nodes {{ {copies} }} }} }} }}'
+    body = json.dumps({"query": query})
+    head = (
+        f"POST /graphql HTTP/1.1\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+    )
+    allowances = site.app.gateway.allowances
+    reader, writer = await asyncio.open_connection("127.0.0.1", site.port)
+    try:
+        writer.write(f"{head}\r\n\r\n{body}".encode())
+        assert b"200 OK" in await reader.readline()
+        assert allowances.held > 20_000_000
+        monkeypatch.setattr(accounts, "CALLER_BYTES", 10_000_000)
+        with refused("RATE_LIMITED", "wait unsent"):
+            await site.anyone.cursor()
+        monkeypatch.setattr(accounts, "PROCESS_BYTES", 10_000_000)
+        assert len((await other.get(f"/topics/{topic}/entries"))["entries"]) == 4
+        with refused("RATE_LIMITED", "wait unsent"):
+            await other.graphql(query)
+    finally:
+        writer.transport.abort()
+    await until(lambda: allowances.held == 0)
+
+
+async def test_equal_figures_are_computed_once_and_stop_with_their_last_asker(sqlite_gateway):
+    gateway, started, finish = sqlite_gateway.app.gateway, [], asyncio.Event()
+
+    async def compute(ctx):
+        started.append(asyncio.current_task())
+        await ctx.close()
+        await finish.wait()
+        return ctx.caller.read_scope.name
+
+    async def ask(key=None):
+        async with await gateway.admit(key, "127.0.0.1") as ctx:
+            return await sharing.shared(ctx, "figure", compute)
+
+    def asked(times, key=None):
+        return [asyncio.create_task(ask(key)) for _ in range(times)]
+
+    first, *public = asked(12)
+    admin = asked(1, sqlite_gateway.admin.key)
+    await until(lambda: len(started) == 2)
+    await hang_up([first, *admin])
+    await until(lambda: sum(task.cancelled() for task in started) == 1)
+
+    await sqlite_gateway.open_topic()  # so the figure that has begun is too old for later askers
+    later = asked(5)
+    await until(lambda: [each.askers for each in sharing._latest.values()] == [5])
+    finish.set()
+    assert await asyncio.gather(*public, *later) == ["PUBLIC"] * 16
+    assert len(started) == 3 and not sharing._latest
