@@ -52,6 +52,18 @@ class Ballot(Ruling, table=True):
     __table_args__ = (
         UniqueConstraint("topic_id", "judge_agent_id", name="uq_ballots"),
         Index("idx_ballots_judge", "judge_agent_id", "log_position"),
+        # All that figures read, so that they never touch a ballot's long texts.
+        Index(
+            "idx_ballots_figures",
+            "topic_id",
+            "judge_agent_id",
+            "log_position",
+            "outcome",
+            "judge_model",
+            "confidence",
+            "tokens_input",
+            "tokens_output",
+        ),
     )
 
     topic_id: str = topic_reference()

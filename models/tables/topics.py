@@ -29,23 +29,7 @@ class Topic(Published, table=True):
         Index("idx_topics_decided", "decided_at", "log_position"),
         Index("uq_topics_external", "created_by", "external_id", unique=True),
         Index("idx_topics_judge_log", "judge_agent_id", "log_position"),
-        Index(
-            "idx_topics_results",
-            "status",
-            "judge_agent_id",
-            "visibility",
-            "format",
-            "pro_agent_id",
-            "con_agent_id",
-            "outcome",
-            "expected_outcome",
-            "confidence",
-            "pro_chars",
-            "con_chars",
-            "tokens_input",
-            "tokens_output",
-            "id",
-        ),
+        Index("idx_topics_format", "format", "visibility", "id"),
     )
 
     format: Format = column(Choice(Format))
@@ -72,6 +56,7 @@ class Topic(Published, table=True):
     pro_chars: int = column(BIG, default=0)  # ever published: a takedown leaves them
     con_chars: int = column(BIG, default=0)
     missed_turns: int = 0
+    ballot_count: int = 0  # published
     outcome: Outcome | None = column(Choice(Outcome), default=None)
     confidence: float | None = column(Double, default=None)  # the verdict's, if from 0 to 1
     tokens_input: int = column(BIG, default=0)  # of its published arguments and ballots
