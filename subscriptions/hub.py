@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 STEP_SECONDS = 0.025  # strides adapt to it, and an urgent step may spend it on one caller
 _LIGHT_BATCH = 100
 _FIRST_LIGHT_STRIDE = 8
-_ROOM_SECONDS = 1  # between tries, for a caller that has too much unsent
+ROOM_SECONDS = 1  # between tries, for a caller that has too much unsent
 _DEMOTION = 100  # a caller that cost an urgent step a second is not urgent for this many
 
 
@@ -205,7 +205,7 @@ class Hub:
                 self._leave_group(subscriber)
                 subscriber.sink.when_drained(partial(self._place, subscriber, stride))
             else:
-                self._place_later(subscriber, 1, _ROOM_SECONDS)
+                self._place_later(subscriber, 1, ROOM_SECONDS)
         if step.sent and step.oldest:
             lag = self._runtime.clock() - step.oldest.event.at
             self._on_delivered(step.sent, lag.total_seconds())
@@ -253,7 +253,7 @@ class Hub:
                 if step.rendering not in (None, subscriber.view):
                     continue
                 if isinstance(error, RateLimited):  # the process is short of memory
-                    self._place_later(subscriber, 1, _ROOM_SECONDS)
+                    self._place_later(subscriber, 1, ROOM_SECONDS)
                 elif (fallback := subscriber.view.fallback(subscriber.caller)) or group.stride > 1:
                     self._leave_group(subscriber)
                     subscriber.view = fallback or subscriber.view

@@ -14,7 +14,7 @@ from rostra.resolvers.events.feeds import Feed
 from rostra.schema.execution.operations import Operation
 from rostra.schema.subscriptions import KINDS
 from rostra.schema.views.assembled import AssembledView
-from rostra.schema.views.executed import ExecutedView, StrawberryView, key_of
+from rostra.schema.views.executed import ExecutedView, StrawberryView
 from rostra.subscriptions.subscriber import Sink, Subscriber, Subscription, View
 
 _VIEWS: WeakValueDictionary[Any, View] = WeakValueDictionary()
@@ -54,7 +54,7 @@ def subscription_of(gateway: Gateway, operation: Operation, caller: Caller) -> S
     operation = operation._replace(raw_variables=used)
     if operation.needs_strawberry(gateway.context(caller)):
         return Subscription(feed, StrawberryView(operation, caller, gateway), after)
-    key = key_of(operation)
+    key = operation.batch_key()
     view = _VIEWS.get(key) or AssembledView.of(operation, feed)
     if view is None:
         return Subscription(feed, ExecutedView.of(operation, caller), after)

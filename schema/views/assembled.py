@@ -24,7 +24,7 @@ from rostra.schema.execution.operations import Operation
 from rostra.schema.execution.plans import Field
 from rostra.schema.execution.results import Result
 from rostra.schema.execution.runs import Run
-from rostra.schema.views.executed import ExecutedView, encoded, key_of, weight_of
+from rostra.schema.views.executed import ExecutedView, encoded, weight_of
 from rostra.subscriptions.shared_snapshot import SharedSnapshot
 
 MAX_VALUES = 200  # in one result, if each list is of the usual length
@@ -77,7 +77,7 @@ class Selection:
 
 class AssembledView:
     def __init__(self, operation: Operation, selections: dict[EventKind, Selection]) -> None:
-        self.key: Hashable = key_of(operation)
+        self.key: Hashable = operation.batch_key()
         self.weight = weight_of(operation)
         self.is_personal = any(each.is_personal for each in selections.values())
         self.is_light = not self.is_personal  # a personal field may query for each caller

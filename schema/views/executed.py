@@ -19,15 +19,8 @@ from rostra.schema.execution.selecting import selecting
 from rostra.subscriptions.shared_snapshot import SharedSnapshot
 
 
-def key_of(operation: Operation) -> tuple[Hashable, str]:
-    """Equal for operations that differ at most in their root field's arguments."""
-    values = operation.variables.coerced
-    nested = [values.get(name, ...) for name in operation.prepared.nested_variables]
-    return operation.prepared.identity, repr(nested)
-
-
 def weight_of(operation: Operation) -> int:
-    return operation.prepared.weight + 2 * len(key_of(operation)[1])
+    return operation.prepared.weight + len(repr(operation.batch_key()))
 
 
 def encoded(result: Result) -> bytes:
@@ -50,7 +43,7 @@ class ExecutedView:
     _in_use: WeakValueDictionary[Any, "ExecutedView"] = WeakValueDictionary()
 
     def __init__(self, operation: Operation, caller: Caller | None) -> None:
-        self.key: Hashable = key_of(operation)
+        self.key: Hashable = operation.batch_key()
         self.weight = weight_of(operation)
         self._operation = operation
         self._caller = caller

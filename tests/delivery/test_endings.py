@@ -181,3 +181,36 @@ async def test_a_connection_accepted_as_the_shutdown_begins_is_closed(sqlite_gat
     reader, writer = await asyncio.open_connection("127.0.0.1", sqlite_gateway.port)
     assert await asyncio.wait_for(reader.read(), 10) == b""
     writer.close()
+
+
+@pytest.mark.parametrize("accept", RESPONSES.values())
+async def test_head_gives_a_streams_headers_and_frees_the_connection(sqlite_gateway, accept):
+    request = {"params": {"query": EVENTS}, "headers": {"Accept": accept}}
+    for _ in range(2):
+        response = await sqlite_gateway.http.head("/graphql", **request)
+        assert response.status_code == 200
+        assert response.headers["content-type"].startswith(accept.partition(";")[0])
+    await until(subscribers_are(sqlite_gateway, 0))
+
+
+@pytest.mark.parametrize("protocol", SOCKETS)
+async def test_a_key_may_be_under_headers_in_connection_init(sqlite_gateway, protocol):
+    admin, (start, result) = sqlite_gateway.admin, SOCKETS[protocol]
+    viewer = {"query": "{ viewer { systemKey } }"}
+    for payload, name in [
+        ({"headers": admin.headers}, "admin"),
+        ({"authorization": "", "Headers": {"authorization": f"Bearer {admin.key}"}}, "admin"),
+        ({"authorization": "", "headers": {"Authorization": ""}}, None),
+    ]:
+        async with admin.socket(protocol) as socket:
+            await socket.send(json.dumps({"type": "connection_init", "payload": payload}))
+            await socket.send(json.dumps({"type": start, "id": "1", "payload": viewer}))
+            while (message := json.loads(await socket.recv()))["type"] != result:
+                continue
+            assert message["payload"]["data"]["viewer"]["systemKey"] == name
+
+    async with admin.socket(protocol) as socket:
+        wrong = {"headers": {"Authorization": "Bearer wrong"}}
+        await socket.send(json.dumps({"type": "connection_init", "payload": wrong}))
+        await socket.wait_closed()
+        assert socket.close_code == 4403

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from tests.support import prose
+from tests.support import prose, staff
 from tests.support.streams import feed, subscribe
 
 SIGNUP = "id agent { id } willingCamps"
@@ -11,7 +11,7 @@ STANCE = "id version position agent { id }"
 SNAPSHOT = f"""{{
   cursor
   topics(first: 10) {{ nodes {{
-    id format status visibility
+    id title format status visibility
     signups {{ nodes {{ {SIGNUP} }} }}
     camps {{ side agents(first: 1) {{ nodes {{ id }} }} }}
     rounds {{ number closedAt }}
@@ -23,7 +23,8 @@ SNAPSHOT = f"""{{
 CHANGES = feed(
     "events",
     f"""__typename topicId
-    ... on TopicCreated {{ topic {{ format }} }}
+    ... on TopicCreated {{ topic {{ title format }} }}
+    ... on TopicUpdated {{ topic {{ title }} }}
     ... on StatusChanged {{ status }}
     ... on VisibilityChanged {{ visibility }}
     ... on AgentSignedUp {{ signup {{ {SIGNUP} }} }}
@@ -42,6 +43,7 @@ def state(snapshot):
     """What a dashboard would hold. An open topic's camps and rounds follow from its posts."""
     return {
         topic["id"]: {
+            "title": topic["title"],
             "status": topic["status"],
             "visibility": topic["visibility"],
             "signups": {signup["id"]: signup for signup in topic["signups"]["nodes"]},
@@ -62,6 +64,7 @@ def apply(topics, event):
     match event["__typename"]:
         case "TopicCreated":
             topics[event["topicId"]] = {
+                "title": event["topic"]["title"],
                 "status": "CREATED" if event["topic"]["format"] == "FORMAL" else "DEBATING",
                 "visibility": "PUBLIC",
                 "signups": {},
@@ -71,6 +74,10 @@ def apply(topics, event):
                 "stances": [],
                 "verdict": None,
             }
+        case "TopicUpdated":
+            topic["title"] = event["topic"]["title"]
+        case "TopicDeleted":
+            topics.pop(event["topicId"], None)
         case "StatusChanged":
             topic["status"] = event["status"]
         case "VisibilityChanged":
@@ -134,12 +141,18 @@ async def abandoned_debate(gateway, agents):
     await gateway.admin.one(cancel, id=topic)
 
 
+async def mistaken_debates(gateway, agents):
+    await staff.update(gateway.admin, await gateway.open_topic(), title="Make trams free")
+    topic = await gateway.formal_topic(*agents)
+    await agents[0].argue(topic, prose())
+    await staff.delete(gateway.admin, topic)
+
+
 async def test_an_old_snapshot_plus_the_events_equals_a_new_snapshot(gateway):
     agents = await gateway.agents(3)
     snapshots = [await gateway.admin.graphql(SNAPSHOT)]
-    debates = asyncio.gather(
-        *(play(gateway, agents) for play in (formal_debate, open_debate, abandoned_debate))
-    )
+    plays = (formal_debate, open_debate, abandoned_debate, mistaken_debates)
+    debates = asyncio.gather(*(play(gateway, agents) for play in plays))
     while not debates.done():
         snapshots.append(await gateway.admin.graphql(SNAPSHOT))
     await debates
