@@ -5,6 +5,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
+from sqlmodel import col
+
 from rostra.models.engine import log
 from rostra.models.engine.statements import param
 from rostra.models.enums import Order
@@ -21,8 +23,18 @@ from rostra.resolvers.search.spans import WHOLE_LOG, overlap
 R = TypeVar("R", bound=Published)
 
 
-def within(position: Any, shape: frozenset[str]) -> list[Condition]:
-    return [position >= param("start"), position < param("stop")] if "start" in shape else []
+def finds_few(shape: frozenset[str]) -> bool:
+    """Whether the rows are best found first, and put in order afterwards."""
+    return not shape.isdisjoint({"external_id", "positions", "codes"})
+
+
+def listing(model: type[R], shape: frozenset[str], *where: Condition, by: Any = None) -> Listing[R]:
+    """The list for a statement of this shape. `by` is as for `Listing`."""
+    position = col(model.log_position) if by is None else by
+    if finds_few(shape):
+        position += 0  # or SQLite would read the whole list's index, to save the sort
+    bounds = [position >= param("start"), position < param("stop")] if "start" in shape else []
+    return Listing(model, *bounds, *where, by=position)
 
 
 @dataclass
@@ -43,8 +55,8 @@ class Filtered(Generic[R]):
         plan = await texts.plan(self.ctx, terms, head)
         page = await self._among_next_matches(paging, texts, terms, plan, head)
         page = page or await self._read(paging, **(plan.lookup if plan.is_rare else {}))
-        listing, values = self._listing(plan.lookup)
-        return replace(page, count=lambda ctx: listing.count(ctx, **values))
+        whole, values = self._listing(plan.lookup)
+        return replace(page, count=lambda ctx: whole.count(ctx, **values))
 
     async def page_by_topic(self, paging: Paging) -> Page[R]:
         """For rows that are not topics, and are filtered by their topics."""
@@ -82,8 +94,8 @@ class Filtered(Generic[R]):
         return overlap(ahead, self.stretch)
 
     def _read(self, paging: Paging, **more: Any) -> Awaitable[Page[R]]:
-        listing, values = self._listing(more)
-        return listing.page(self.ctx, paging, **values)
+        narrowed, values = self._listing(more)
+        return narrowed.page(self.ctx, paging, **values)
 
     def _listing(self, more: dict[str, Any]) -> tuple[Listing[R], dict[str, Any]]:
         values = self.where.values | more

@@ -27,8 +27,8 @@ def passage(text: str, search: str) -> list[Fragment]:
     line = " ".join(_BLOCK_MARKS.sub(_unless_apostrophe, words.without_marks(text)).split())
     folded = words.fold(line)
     found = next((_first(line, term) for term in terms if term in folded), 0)
-    start = _word_edge(line, max(0, min(found - _LEAD, len(line) - LENGTH)))
-    stop = _word_edge(line, start + LENGTH)
+    near = max(0, min(found - _LEAD, len(line) - LENGTH))
+    start, stop = _word_edge(line, near), _word_edge(line, near + LENGTH)
     shown = f"{'…' * (start > 0)}{line[start:stop].strip()}{'…' * (stop < len(line))}"
     return list(_fragments(shown, terms))
 
@@ -67,7 +67,7 @@ def _word_edge(line: str, at: int) -> int:
 
 def _fragments(text: str, terms: Sequence[str]) -> Iterator[Fragment]:
     done = 0
-    for start, stop in sorted(_places(text, terms)):
+    for start, stop in sorted(_places(text, terms), key=lambda place: (place[0], -place[1])):
         if start > done:
             yield Fragment(text[done:start], False)
         if stop > done:

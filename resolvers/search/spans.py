@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from rostra.models.engine import log
-from rostra.models.engine.statements import param, prepare
+from rostra.models.engine.statements import Statement, param, prepare
 from rostra.models.enums import ReviewStatus
 from rostra.models.tables import Argument, Published, Topic, Verdict
 from rostra.models.tables.search import DateSpan
@@ -22,6 +22,7 @@ from rostra.resolvers.core.context import Context, WriteContext
 SPAN = 1024  # positions; stored spans depend on it
 WHOLE_LOG = range(2**62)
 _AT_ONCE = 8 * SPAN
+_FEW = 200
 _LONG_AGO, _FAR_AHEAD = (datetime(year, 1, 1, tzinfo=UTC) for year in (1000, 9000))
 
 _STOP, _NAMED = col(DateSpan.stop), col(DateSpan.name) == param("name")
@@ -81,6 +82,18 @@ ARGUMENTS_POSTED = Dates(
 )
 VERDICTS_CREATED = Dates(Verdict, Topic.created_at, _OF_VERDICT)
 VERDICTS_DECIDED = Dates(Verdict, Topic.decided_at, _OF_VERDICT)
+
+
+_DECIDED: Statement[Any] = prepare(
+    select(col(Topic.log_position)).where(col(Topic.decided_at) > param("after")).limit(_FEW)
+)
+
+
+async def topics_decided(ctx: Context, after: datetime | None) -> range:
+    """A topic is decided long after it takes its place, so no span holds this date."""
+    if after is None or len(found := await ctx.db.all(_DECIDED, after=after)) == _FEW:
+        return WHOLE_LOG  # a page fills soon enough
+    return range(min(found), max(found) + 1) if found else range(0)
 
 
 async def summarize(ctx: WriteContext) -> bool:

@@ -26,7 +26,7 @@ from rostra.resolvers.core.callers import ReadScope
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.core.paging import Children, Listing, Page, Paging
 from rostra.resolvers.search import finding, spans
-from rostra.resolvers.search.filtered import Filtered, within
+from rostra.resolvers.search.filtered import Filtered, finds_few, listing
 from rostra.resolvers.search.filters import (
     DEBATER,
     IS_DEBATER,
@@ -49,12 +49,13 @@ _TOPIC_INDEXES: dict[str, tuple[type[TopicIndex], access.Condition]] = {
     "agent_id": (DEBATER, IS_DEBATER),
     "judge_id": (_JUDGE, col(_JUDGE.agent_id) == param("judge_id")),
 }
-# With these the topics are found first, and then put in order.
-_FEW_TOPICS = {"external_id", "positions", "codes"}
 
 
 async def topics(ctx: Context, where: TopicFilter, paging: Paging) -> Page[Topic]:
-    stretch = await spans.TOPICS_CREATED.locate(ctx, where.created_after, where.created_before)
+    stretch = spans.overlap(
+        await spans.TOPICS_CREATED.locate(ctx, where.created_after, where.created_before),
+        await spans.topics_decided(ctx, where.decided_after),
+    )
     newest_first = paging._replace(order=Order.NEWEST)
     return await Filtered(ctx, _topics, where, stretch).page(newest_first, finding.TOPICS)
 
@@ -96,33 +97,31 @@ def stances_of_topic(ctx: Context, topic: Topic, paging: Paging) -> Awaitable[Pa
 @lru_cache(256)
 def _topics(read_scope: ReadScope, shape: frozenset[str]) -> Listing[Topic]:
     name = next((name for name in _TOPIC_INDEXES if name in shape), None)
-    if name is None or shape & _FEW_TOPICS:
-        bounds = within(Topic.log_position, shape)
-        return Listing(Topic, *bounds, *topic_conditions(read_scope, shape))
+    if name is None or finds_few(shape):
+        return listing(Topic, shape, *topic_conditions(read_scope, shape))
     index, listed = _TOPIC_INDEXES[name]
-    bounds = within(index.topic_position, shape)
+    joined = (col(index.topic_id) == Topic.id) & listed
     others = topic_conditions(read_scope, shape - {name})
-    joined = col(index.topic_id) == Topic.id
-    return Listing(Topic, *bounds, joined, listed, *others, by=index.topic_position)
+    return listing(Topic, shape, joined, *others, by=index.topic_position)
 
 
 @lru_cache(256)
 def _verdicts(read_scope: ReadScope, shape: frozenset[str]) -> Listing[Verdict]:
-    bounds = within(Verdict.log_position, shape)
     matching = col(Topic.id) == Verdict.topic_id, *topic_conditions(read_scope, shape)
-    if shape & _FEW_TOPICS:
-        return Listing(Verdict, *bounds, *matching)
+    if finds_few(shape):
+        return listing(Verdict, shape, *matching)
     # A scalar subquery, which no planner turns into a join that would ignore the list's order.
     of_topic = sa.select(sa.literal(1)).where(*matching).correlate(Verdict)
-    return Listing(Verdict, *bounds, of_topic.scalar_subquery().is_not(None))
+    return listing(Verdict, shape, of_topic.scalar_subquery().is_not(None))
 
 
 @lru_cache(256)
 def _arguments(read_scope: ReadScope, shape: frozenset[str]) -> Listing[Argument]:
+    conditions = _APPROVED, *argument_conditions(read_scope, shape)
+    if shape:
+        return listing(Argument, shape, *conditions)
     of_all = sa.select(sa.func.coalesce(sa.func.sum(Topic.argument_count), 0))
-    size = None if shape else of_all.where(access.sees_topic(read_scope))
-    bounds = within(Argument.log_position, shape)
-    return Listing(Argument, *bounds, _APPROVED, *argument_conditions(read_scope, shape), size=size)
+    return Listing(Argument, *conditions, size=of_all.where(access.sees_topic(read_scope)))
 
 
 @cache
