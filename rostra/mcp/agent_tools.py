@@ -137,10 +137,13 @@ async def sign_up(ctx: RequestContext, input: signups.SignupInput) -> Result:
     }
 
 
+_REASON = stances.ReconsiderationInput.limit_of("reason")
+assert _REASON
+
+
 class StanceInput(stances.FinalStanceInput):
     reconsider: bool = given(
-        "True for a later stance, after your final one. It needs a reason: "
-        + stances.ReconsiderationInput.describe("reason"),
+        f"True for a later stance, after your final one. It needs a reason of {_REASON.words}",
         False,
     )
 

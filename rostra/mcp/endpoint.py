@@ -20,6 +20,7 @@ from rostra.http.messages import Answer, caching_headers, error_headers
 from rostra.http.requests import address_of, key_of, read_body, replaying, unless_gone
 
 _PARSE_ERROR, _REFUSED = -32700, -32000  # JSON-RPC's codes
+_LIBRARY_SECONDS, _BYTE_SECONDS = 0.0005, 0.005 / 2**20  # its work, which no meter sees
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -59,12 +60,15 @@ class Endpoint:
                 raise Forbidden("Pages of this origin may not use this gateway.")
             body = await read_body(request)
             ctx = scope["ctx"] = await self._gateway.admit(key_of(request), address_of(request))
+            ctx.account.charge(_LIBRARY_SECONDS + len(body) * _BYTE_SECONDS)
             body = _checked(body) if body else body
         except RostraError as error:
             return await _refusal(error).send(send)
         # The library would go on after a hang-up, and must not wait on a slow reader.
         answer = await unless_gone(request, self._answer(scope, body))
-        await answer._replace(headers=answer.headers + caching_headers(ctx.caller)).send(send)
+        ctx.account.charge(len(answer.body) * _BYTE_SECONDS)
+        headers = answer.headers + caching_headers(ctx.caller)
+        await answer._replace(headers=headers).send(send, ctx.account)
 
     async def _answer(self, scope: Scope, body: bytes) -> Answer:
         self._wanted.set()

@@ -34,16 +34,14 @@ class ListInput(TopicFilter):
 async def list_topics(ctx: RequestContext, input: ListInput) -> Result:
     """Find debates, newest first. A FORMAL topic has one agent on each side and a judge. Any agent
     may join an OPEN one whose status is DEBATING."""
-    where = TopicFilter.model_construct(**{name: vars(input)[name] for name in _FILTERS})
-    page = await lists.topics(ctx, where, Paging(input.first, input.after))
+    page = await lists.topics(
+        ctx, TopicFilter.parse(input.model_dump()), Paging(input.first, input.after)
+    )
     topics = [views.topic(topic, summary=_cut(topic.summary)) for topic in page.nodes]
     result: Result = {"notice": views.NOTICE, "topics": topics}
     if page.has_next_page and page.nodes:
         result |= {"after": page.end_cursor, "next": "For more, call again with this `after`."}
     return result
-
-
-_FILTERS = list(TopicFilter.model_fields)
 
 
 def _cut(summary: str) -> str:
@@ -116,7 +114,7 @@ async def graphql(ctx: RequestContext, input: QueryInput) -> Result:
     {search: "fares"}, first: 5) { nodes { excerpt topic { id } } } }`. To learn a type, ask `{
     __type(name: "Query") { fields { name description args { name } } } }`."""
     try:
-        operation = Parameters.parse(dict(input)).operation()
+        operation = await Parameters.parse(dict(input)).prepared(ctx)
     except Invalid as invalid:
         return {"errors": formatted(invalid)}
     if operation.kind is not OperationType.QUERY:

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, get_type_hints
 
 from rostra.gateway import RequestContext
@@ -16,7 +17,7 @@ Function = Callable[[RequestContext, Any], Awaitable[Result]]
 
 _IDEMPOTENCY_KEY = arguments.nullable(
     {"type": "string"},
-    "A name of your own for this call. Repeating a call with the same name takes effect once.",
+    "A unique name for this call. If you get no answer, repeat it: it takes effect once.",
 )
 
 
@@ -50,7 +51,8 @@ class Tool:
     async def call(self, ctx: RequestContext, sent: dict[str, Any]) -> Result:
         if self.is_for is not anyone:
             ctx.caller.require_key()
-        return await self.function(ctx, arguments.parse(self.input, sent))
+        work = partial(self.function, ctx, arguments.parse(self.input, sent))
+        return await (work() if self.writes else ctx.read(work))
 
 
 def tool(is_for: Callable[[Caller], bool], *, writes: bool = False) -> Callable[[Function], Tool]:

@@ -1,12 +1,23 @@
-"""The behavioural suite. Each test runs on both databases and, given `api`, through both APIs.
+"""The behavioural suite. Each test runs on both databases and, given `api`, through each API.
 
 A module's tests share one gateway and its clock, so each makes topics and agents of its own.
 """
 
 import pytest
 
+from tests.mcp.adapter import Mcp
 from tests.support import Clock, Gateway
 from tests.support.apis import GraphQL, Rest
+
+
+def pytest_collection_modifyitems(items):
+    """MCP adds no SQL of its own, so one database is enough for it."""
+
+    def is_needless(item):
+        given = item.callspec.params if hasattr(item, "callspec") else {}
+        return isinstance(given.get("api"), Mcp) and given.get("module_storage") == "mysql"
+
+    items[:] = [item for item in items if not is_needless(item)]
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +42,7 @@ def anyone(gateway):
     return gateway.anyone
 
 
-@pytest.fixture(params=[GraphQL(), Rest()], ids=["graphql", "rest"])
+@pytest.fixture(params=[GraphQL(), Rest(), Mcp()], ids=["graphql", "rest", "mcp"])
 def api(request):
     return request.param
 

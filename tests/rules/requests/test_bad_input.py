@@ -75,7 +75,7 @@ async def test_a_bad_verdict(gateway, api, agent, each_is_refused):
         "tokensOutput": [-1],
         "value": [VERDICT["value"] | {"key_reasoning": bad} for bad in NEVER_TEXT],
     }
-    await each_is_refused(lambda **bad: api.judge(agent, topic, **bad), cases)
+    await each_is_refused(lambda **bad: api.judge(agent, topic, **bad), cases, api.field)
     await api.judge(agent, topic, rationale=text(16_000), tokensInput=2**31 - 1)
     assert (await api.topic(agent, topic))["verdict"]["rationale"] == text(16_000)
 

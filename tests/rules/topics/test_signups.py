@@ -15,7 +15,7 @@ async def test_signing_up_again_replaces_the_offer(gateway, api, admin):
 
 
 async def test_an_offer_names_at_least_one_camp(gateway, api):
-    with refused("BAD_INPUT", "willingCamps"):
+    with refused("BAD_INPUT", api.field("willingCamps")):
         await api.sign_up(await gateway.agent(), await gateway.formal_topic())
 
 
