@@ -46,7 +46,7 @@ async def play(server: Server, debates: int, briefed: bool) -> Meter:
             check((task["topicId"], task["round"]) == (debate.id, number), "the next round's task")
             check(await read(agent, debate.id) >= 2 * number, "every earlier post")
             content = prose(1000, (debate.id, agent.key, number))
-            await agent.post(f"/topics/{debate.id}/arguments", {"content": content})
+            await agent.post(f"/topics/{debate.id}/arguments", {"body": content})
 
     async def seated(number: int) -> Debate:
         return await server.house.formal(ROUNDS, (f"pro-{number}", f"con-{number}", "judge"))

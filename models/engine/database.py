@@ -4,12 +4,11 @@ import asyncio
 from functools import partial
 from typing import Literal
 
-from rostra.allowance.gates import Gate
 from rostra.allowance.meter import Meter
 from rostra.models.engine.drivers import Connection, Mode
 from rostra.models.engine.drivers.mysql import Canceller, MysqlConnection
 from rostra.models.engine.drivers.sqlite import SqliteConnection
-from rostra.models.engine.leases import Lease, TimedLease
+from rostra.models.engine.leases import Lease, LongReads, TimedLease
 from rostra.models.engine.pool import Pool
 from rostra.models.engine.snapshot import Snapshot
 from rostra.models.engine.statements import Dialect
@@ -27,7 +26,7 @@ class Database:
         self._settings = settings
         self._canceller = Canceller(settings)
         self.dialect: Dialect = "mysql" if settings.database_url else "sqlite"
-        self.long_reads = Gate(4, share=2)
+        self.long_reads = LongReads()
         self.pools = {
             "requests": Pool(partial(self._connect, "snapshot"), 16, share=6),
             "delivery": Pool(partial(self._connect, "snapshot"), 4, share=2),

@@ -8,7 +8,7 @@ its turn comes. That leaves the rest of the pool, and of the database, to the sh
 import asyncio
 from time import monotonic, thread_time
 
-from rostra.allowance.gates import Gate
+from rostra.allowance.gates import Claimant, Gate
 from rostra.allowance.meter import Meter, Postponed
 from rostra.errors import RostraError
 from rostra.models.engine import drivers
@@ -17,7 +17,7 @@ from rostra.models.engine.pool import Pool
 
 SHORT_SECONDS = 0.25
 QUEUE_SECONDS = 20
-_SHORT_SECONDS_WHILE_QUEUED = 0.05  # for a caller that has long reads waiting already
+_TRIAL_SECONDS = 0.05
 _FREE_SECONDS = 0.01  # of waiting for the database: mostly the network's and other callers' doing
 
 
@@ -39,13 +39,26 @@ class Lease:
             self.connection = None
 
 
+class LongReads(Gate):
+    """A turn here can last seconds, so it goes to the caller that has lately worked least."""
+
+    def __init__(self) -> None:
+        super().__init__(4, share=2)
+        # The other reads of a caller in the queue are likely to be long too, so they are tried
+        # a few at a time, and briefly.
+        self.trials = Gate(2, share=1)
+
+    def _rank(self, caller: Claimant) -> float:
+        return caller.recent
+
+
 class TimedLease(Lease):
     """Charged by its length, and ended at one deadline."""
 
     _timer: asyncio.TimerHandle
-    _is_long = False
+    _place: Gate | None = None
 
-    def __init__(self, pool: Pool, meter: Meter, long_reads: Gate | None) -> None:
+    def __init__(self, pool: Pool, meter: Meter, long_reads: LongReads | None) -> None:
         super().__init__(pool, meter)
         self._long_reads = long_reads
 
@@ -55,15 +68,16 @@ class TimedLease(Lease):
             if long_reads and meter.is_long:
                 await self._queue(long_reads)
             await super().begin()
+            if long_reads and not self._place and self._is_queued(long_reads):
+                await self._give_way(long_reads.trials)
         except BaseException:
-            self._leave_long_reads()
+            self._leave_place()
             raise
         self._began, self._cpu, self._spent = monotonic(), thread_time(), meter.spent
-        if long_reads is None or self._is_long:
+        if long_reads is None or self._place is long_reads:
             self._timer = meter.loop.call_later(drivers.STATEMENT_SECONDS, self._time_out)
         else:
-            is_queued = meter.account.is_limited and long_reads.is_awaited_by(meter.account)
-            seconds = _SHORT_SECONDS_WHILE_QUEUED if is_queued else SHORT_SECONDS
+            seconds = _TRIAL_SECONDS if self._place else SHORT_SECONDS
             self._timer = meter.loop.call_later(seconds, self._become_long, long_reads)
 
     def end(self) -> None:
@@ -71,22 +85,38 @@ class TimedLease(Lease):
             self._timer.cancel()
             self._charge()
             super().end()
-            self._leave_long_reads()
+            self._leave_place()
 
-    async def _queue(self, long_reads: Gate) -> None:
+    def _is_queued(self, long_reads: Gate) -> bool:
+        account = self._meter.account
+        return long_reads.is_awaited_by(account) and account.is_limited
+
+    async def _give_way(self, trials: Gate) -> None:
+        connection, self.connection = self.connection, None
+        assert connection
         try:
-            await long_reads.enter(self._meter.account, QUEUE_SECONDS)
+            await connection.rollback()
+        finally:
+            self._pool.give(connection, self._meter.account)
+        await self._queue(trials)
+        await super().begin()
+
+    async def _queue(self, gate: Gate) -> None:
+        try:
+            await gate.enter(self._meter.account, QUEUE_SECONDS)
         except TimeoutError:
             self._meter.stop(Postponed())
-        self._is_long = True
+        self._place = gate
         try:
             self._meter.account.check()  # those ahead of it may have spent the allowance
         except RostraError as error:
             self._meter.stop(error)
 
     def _become_long(self, long_reads: Gate) -> None:
-        self._is_long = long_reads.try_to_enter(self._meter.account)
-        if self._is_long or not self._meter.may_postpone:
+        self._leave_place()
+        if long_reads.try_to_enter(self._meter.account):
+            self._place = long_reads
+        if self._place or not self._meter.may_postpone:
             left = self._began + drivers.STATEMENT_SECONDS - monotonic()
             self._timer = self._meter.loop.call_later(left, self._time_out)
         else:
@@ -104,12 +134,12 @@ class TimedLease(Lease):
     def _charge(self) -> None:
         """A long read pays for all its time, and a short one only for that of the database."""
         seconds = monotonic() - self._began
-        if self._is_long or self._meter.stopped:
+        if isinstance(self._place, LongReads) or self._meter.stopped:
             self._meter.charge(max(0, seconds - (self._meter.spent - self._spent)))
         elif seconds > _FREE_SECONDS:
             self._meter.charge(max(0, seconds - (thread_time() - self._cpu) - _FREE_SECONDS))
 
-    def _leave_long_reads(self) -> None:
-        if self._is_long and self._long_reads:
-            self._is_long = False
-            self._long_reads.leave(self._meter.account)
+    def _leave_place(self) -> None:
+        place, self._place = self._place, None
+        if place:
+            place.leave(self._meter.account)

@@ -65,7 +65,8 @@ class Pool:
         try:
             await self.places.enter(account, STATEMENT_SECONDS)
         except TimeoutError:
-            if account.is_limited and self.size > 1 and self.places.is_held_by(account):
+            has_others = self.places.is_held_by(account) or self.places.is_awaited_by(account)
+            if account.is_limited and self.size > 1 and has_others:
                 raise RateLimited(
                     "Too many of your requests are waiting for the database. Send fewer at once.",
                     retry_after=1,

@@ -51,6 +51,8 @@ class Allowances:
 
 
 class Account:
+    is_own_work = False
+
     def __init__(self, process: Allowances) -> None:
         self.process = process
         self.is_limited = process.enabled
@@ -123,8 +125,10 @@ class Account:
 
 
 class _OwnWork(Account):
+    is_own_work = True
+
     def charge(self, seconds: float) -> None:
-        """Never charged, so it is first in every queue."""
+        pass
 
     @property
     def has_room(self) -> bool:

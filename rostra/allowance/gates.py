@@ -9,13 +9,14 @@ from typing import Protocol
 
 class Claimant(Protocol):
     is_limited: bool
+    is_own_work: bool
 
     @property
     def recent(self) -> float: ...
 
 
 class Gate:
-    """No caller holds more than `share` places. A free one goes to whoever has worked least."""
+    """No caller holds more than `share` places. Callers take turns, after Rostra's own work."""
 
     def __init__(self, size: int, share: int) -> None:
         self.size = size
@@ -74,12 +75,16 @@ class Gate:
 
     def _fill(self) -> None:
         while self._has_place() and (ready := list(filter(self._is_under_share, self._waiting))):
-            caller = min(ready, key=lambda each: each.recent)
+            caller = min(ready, key=self._rank)
             turns = self._waiting.pop(caller)
             turns.popleft().set_result(None)
             if turns:
                 self._waiting[caller] = turns
             self._admit(caller)
+
+    def _rank(self, caller: Claimant) -> float:
+        """Among equals, the one that has waited longest since its last turn is first."""
+        return not caller.is_own_work
 
     def _has_place(self) -> bool:
         return self.in_use < self.size and not self._closings

@@ -13,6 +13,8 @@ from rostra.errors import RateLimited, RostraError, TooLarge
 MAX_BYTES = 64 * 2**20
 SLICE_SECONDS = 0.002  # how long one request may keep the event loop
 _TURNS_BETWEEN_SLICES = 10  # of the event loop: a short request needs several
+_HEAVY_SECONDS = 0.01
+_HEAVY_BYTES = 256 * 1024
 
 
 class Postponed(RateLimited):
@@ -34,6 +36,7 @@ class Meter:
         self.is_long = False  # so its next snapshot queues with the long reads
         self._loaded = self._built = self._held = 0
         self._slice_began: float | None = None
+        self._has_turn = False
         self._pause: asyncio.Task[None] | None = None
 
     @cached_property
@@ -90,43 +93,48 @@ class Meter:
 
     def is_due(self) -> bool:
         """Whether `pace` has anything to do."""
-        if self._slice_began is None:
-            self._slice_began = monotonic()
-            self.loop.call_soon(self._end_slice)
-        elif monotonic() - self._slice_began > SLICE_SECONDS:
+        if self._pause or self.stopped:
             return True
-        return self._pause is not None or self.stopped is not None
+        if self._slice_began is not None:
+            return monotonic() - self._slice_began > SLICE_SECONDS
+        if not self._has_turn and self._is_heavy():
+            return True
+        self._slice_began, self._has_turn = monotonic(), False
+        self.loop.call_soon(self._end_slice)
+        return False
 
     async def pace(self) -> None:
-        """Lets other requests run, if this one has kept the event loop for a whole slice."""
+        """Lets other requests run, if this one has kept the event loop for a whole slice.
+
+        A heavy request also waits for a turn before each slice.
+        """
         while self.is_due():
             if self.stopped:
                 raise self.stopped
-            if self._pause is None and self._slice_began is not None:
-                self.charge(monotonic() - self._slice_began)
+            if self._pause is None:
+                if self._slice_began is not None:
+                    self.charge(monotonic() - self._slice_began)
                 self._pause = self.loop.create_task(self._wait_for_turn())
-            if self._pause:  # all of the request's tasks wait for one turn
-                await asyncio.shield(self._pause)
+            await asyncio.shield(self._pause)  # all of the request's tasks wait for one turn
+
+    def _is_heavy(self) -> bool:
+        is_large = self.spent > _HEAVY_SECONDS or self._held > _HEAVY_BYTES
+        return is_large and not self.account.is_own_work
 
     def _end_slice(self) -> None:
         self._slice_began = None
 
     async def _wait_for_turn(self) -> None:
-        """Long requests take their slices one at a time, however many they are."""
-        turns = self.account.process.turns
-        if self.account is OWN_WORK:
-            self._pause = None
-            return
-        await turns.enter(self.account)
-        try:
+        """Heavy requests take their slices one at a time, however many they are."""
+        if self._is_heavy():
+            turns = self.account.process.turns
+            await turns.enter(self.account)
             ends = monotonic() + SLICE_SECONDS
             for _ in range(_TURNS_BETWEEN_SLICES):
-                await asyncio.sleep(0)
-                if monotonic() > ends:
-                    break
-        finally:
-            self._pause = None
+                if monotonic() < ends:
+                    await asyncio.sleep(0)
             turns.leave(self.account)
+        self._pause, self._has_turn = None, True
 
     def _hold(self, size: int) -> None:
         if size > self._held:

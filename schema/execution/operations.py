@@ -41,7 +41,7 @@ from rostra.schema.execution.selecting import selecting
 CACHE_BYTES = 32 * 2**20
 _BYTES_A_SELECTION = 4000  # its tokens, its nodes and its plans
 _PLANS = 4
-_SHORT_DOCUMENT = 600  # characters, which take a few milliseconds
+SHORT_DOCUMENT = 600  # characters, which take a few milliseconds
 
 
 class Prepared:
@@ -108,7 +108,7 @@ async def prepare_aside(ctx: Context, query: str, name: str | None) -> None:
             seconds = thread_time() - began
 
     try:
-        if len(query) <= _SHORT_DOCUMENT:
+        if len(query) <= SHORT_DOCUMENT:
             _prepared[query, name] = prepare()
             return
         limits.check_text(query)

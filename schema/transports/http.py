@@ -16,9 +16,9 @@ from rostra.http.documents import parse_json
 from rostra.http.failures import public_error
 from rostra.http.messages import Answer, caching_headers, error_headers
 from rostra.http.reads import Read
-from rostra.http.requests import bearer, idempotency_of, receive_body
+from rostra.http.requests import bearer, idempotency_of, receive_body, unless_gone
 from rostra.schema.execution.errors import formatted
-from rostra.schema.execution.operations import Operation
+from rostra.schema.execution.operations import SHORT_DOCUMENT, Operation
 from rostra.schema.transports import requests
 from rostra.schema.transports.multipart import Multipart
 from rostra.schema.transports.sse import ServerSentEvents
@@ -135,7 +135,9 @@ class _Exchange:
     async def _run(self, ctx: RequestContext, body: bytes, read: Read) -> None:
         parameters = requests.Parameters.parse(parse_json(body) if body else self._query_string())
         self._well_formed = True
-        operation = await parameters.prepared(ctx)
+        preparing = parameters.prepared(ctx)
+        is_long = len(parameters.query) > SHORT_DOCUMENT
+        operation = await (unless_gone(self._request, preparing) if is_long else preparing)
         kind, framing = operation.kind, self._accepted.stream
         if kind is OperationType.MUTATION:
             if self._method != "POST":
