@@ -47,6 +47,7 @@ def publish(ctx: WriteContext, topic: Topic, ballot: Ballot) -> None:
         tokens_input=ballot.tokens_input,
         tokens_output=ballot.tokens_output,
     )
+    totals["ballot_count"] = topic.ballot_count + 1
     announce(ctx, topic, EventKind.BALLOT_CAST, ballot.id, publishes=ballot, **totals)
 
 

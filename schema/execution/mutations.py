@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple
 
-from graphql import GraphQLError
+from graphql import GraphQLError, get_argument_values
 from graphql.execution import VariableValues
 
 from rostra.errors import RateLimited, Unavailable
@@ -77,7 +77,7 @@ async def check_arguments(
     for root in fields:
         try:
             for field in root.with_arguments:
-                arguments = field.arguments(variables)
+                arguments = get_argument_values(field.definition, field.nodes[0], variables)
                 if field is not root and "first" in arguments:
                     asked = paging.Paging(arguments["first"], arguments.get("after"))
                     await paging.check(ctx, asked, of_agents=field.lists_agents)

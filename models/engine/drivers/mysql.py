@@ -55,6 +55,7 @@ _OUTAGES = (
     OSError,
     RuntimeError,
 )
+_COLLECTIONS = (list, tuple, set, frozenset)
 _INTEGERS = (FIELD_TYPE.TINY, FIELD_TYPE.SHORT, FIELD_TYPE.LONG, FIELD_TYPE.LONGLONG)
 # Everything else stays text, as on SQLite, for the statement's own decoders.
 _DECODERS = dict.fromkeys(_INTEGERS, int) | {
@@ -170,7 +171,11 @@ class MysqlConnection:
         return statement.sql % {name: self._escaped(values[name]) for name in statement.names}
 
     def _escaped(self, value: Any) -> str:
-        if isinstance(value, list | tuple | set | frozenset):
+        if type(value) is int:
+            return str(value)
+        if isinstance(value, str):
+            return f"'{self._db.escape_string(value)}'"
+        if isinstance(value, _COLLECTIONS):
             return f"({','.join(map(self._escaped, value)) or 'NULL'})"
         return str(self._db.escape(Instant.encode(value) if isinstance(value, datetime) else value))
 

@@ -40,6 +40,7 @@ T = TypeVar("T")
 _INLINE_SECONDS = 0.002
 _CHUNK_BYTES = 256 * 1024
 _LOCK_POLL_SECONDS = 0.003
+_COLLECTIONS = (list, tuple, set, frozenset)
 _CAUSES = {sqlite3.SQLITE_READONLY: READ_ONLY, sqlite3.SQLITE_FULL: FULL}
 _BUGS = ("SQLITE_ERROR", "SQLITE_MISUSE", "SQLITE_CONSTRAINT")
 _RACES = ("SQLITE_CONSTRAINT_PRIMARYKEY", "SQLITE_CONSTRAINT_UNIQUE")
@@ -52,7 +53,7 @@ class _Locked(Unavailable):
 def _bound(value: Any) -> Any:
     if isinstance(value, datetime):
         return Instant.encode(value)
-    return Json.encode(list(value)) if isinstance(value, list | tuple | set | frozenset) else value
+    return Json.encode(list(value)) if isinstance(value, _COLLECTIONS) else value
 
 
 @contextmanager
