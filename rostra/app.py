@@ -10,6 +10,7 @@ from typing import Any, cast
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -53,6 +54,7 @@ class App:
         self._reference = Reference(gateway.settings, schema.as_str)
         self._routes = Api(self._prefix)
         self._routes.router.lifespan_context = self._lifespan
+        self._routes.router.default = _unrouted
         for router in (self._reference.router, *_PAGES):
             self._routes.include_router(router)
         self._websockets = WebSockets(self.gateway)
@@ -181,6 +183,13 @@ def address_served(host: str, port: int | None) -> str:
         return "http://localhost"
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+async def _unrouted(scope: Scope, receive: Receive, send: Send) -> None:
+    """A person who mistypes an address gets a page, and a program gets a problem."""
+    if scope["method"] not in ("GET", "HEAD") or f"{scope['path']}/".startswith("/api/"):
+        raise HTTPException(404)
+    await dashboard.not_found(Request(scope))(scope, receive, send)
 
 
 def _door_of(path: str) -> str:

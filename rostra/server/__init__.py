@@ -1,6 +1,7 @@
 """Serving the application with uvicorn. Only this package knows of its insides."""
 
 import gc
+import sys
 from typing import Any
 
 import uvicorn
@@ -50,4 +51,6 @@ def worker_app(served_at: str) -> App:
     gc.freeze()
     gc.set_threshold(20_000, 5, 5)
     gc.enable()
+    # A busy thread keeps the interpreter for this long after each system call of the event loop.
+    sys.setswitchinterval(0.0005)
     return app

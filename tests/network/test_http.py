@@ -3,16 +3,15 @@
 import asyncio
 import gzip
 import json
-import subprocess
+import zlib
 
 import pytest
 
+from tests.network.curl import ANSWER, QUERY, post_offering_h2c
 from tests.network.nginx import Nginx
-from tests.support import free_port, need_program, prose
+from tests.support import free_port, prose
 from tests.support.streams import POSTS, RESPONSES
 
-QUERY = b'{"query": "{ __typename }"}'
-ANSWER = b'{"data":{"__typename":"Query"}}'
 OFFER = (
     b"POST /graphql HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\n"
     b"Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAMAAABk\r\n"
@@ -29,10 +28,7 @@ async def test_curl_offering_h2c_is_served(gateway, stack, tmp_path, through_ngi
     port = gateway.port
     if through_nginx:
         await stack.enter_async_context(Nginx(tmp_path, port := free_port(), [gateway.port]))
-    command = [need_program("curl"), "-q", "--noproxy", "*", "--http2", "--json", QUERY]
-    command += [f"http://127.0.0.1:{port}/graphql"] * 2
-    done = await asyncio.to_thread(subprocess.run, command, capture_output=True)
-    assert done.stdout == ANSWER * 2
+    assert await post_offering_h2c(port, times=2) == ANSWER * 2
 
 
 @pytest.mark.parametrize("piece", [7, len(OFFER) + 22, 10_000])
@@ -76,6 +72,20 @@ async def test_repeated_accept_lines_all_count(gateway, order):
     assert response.headers["content-type"].startswith("application/graphql-response+json")
 
 
+@pytest.mark.parametrize(
+    ("method", "path", "kind"),
+    [
+        ("GET", "/nope", "text/html"),
+        ("POST", "/nope", "application/problem+json"),
+        ("GET", "/api/nope", "application/problem+json"),
+        ("GET", "/api/v1/nope", "application/problem+json"),
+    ],
+)
+async def test_a_mistyped_address_gets_a_page_outside_the_api(gateway, method, path, kind):
+    response = await gateway.http.request(method, path)
+    assert (response.status_code, response.headers["content-type"].split(";")[0]) == (404, kind)
+
+
 async def as_sent(gateway, path, encoding="gzip", **headers):
     headers |= gateway.admin.headers | {"Accept-Encoding": encoding}
     async with gateway.http.stream("GET", path, headers=headers) as response:
@@ -116,6 +126,15 @@ async def test_large_answers_are_compressed_for_those_who_ask(gateway, debate, p
 async def test_other_answers_are_left_alone(gateway, debate, path, encoding):
     response, _ = await as_sent(gateway, path, encoding)
     assert (response.status_code, "content-encoding" in response.headers) == (200, False)
+
+
+async def test_a_kept_answer_is_compressed_once(gateway, debate, monkeypatch):
+    sizes, compress = [], zlib.compress
+    monkeypatch.setattr(zlib, "compress", lambda b, *a: sizes.append(len(b)) or compress(b, *a))
+    _, text = await as_sent(gateway, READ, "identity")
+    answers = await asyncio.gather(*(as_sent(gateway, READ) for _ in range(5)))
+    assert {gzip.decompress(body) for _, body in answers} == {text}
+    assert sizes == [len(text)]
 
 
 @pytest.mark.parametrize("accept", RESPONSES.values())
