@@ -1,4 +1,5 @@
 import asyncio
+import json
 import re
 import shutil
 from pathlib import Path
@@ -26,7 +27,9 @@ def recipes(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def npm_project(recipes):
-    need((HERE / "node_modules").exists(), "`npm install` in tests/clients")
+    wanted = json.loads((HERE / "package.json").read_text())["dependencies"]
+    installed = all((HERE / "node_modules" / name).exists() for name in wanted)
+    need(installed, "`npm install` in tests/clients")
     (recipes / "node_modules").symlink_to(HERE / "node_modules")
     for file in (HERE / "package.json", *HERE.glob("*.js")):
         shutil.copy(file, recipes)
