@@ -8,6 +8,7 @@ from urllib.parse import quote, urlencode
 
 from fastapi import APIRouter, Request, Response
 
+from rostra.allowance.accounts import REQUEST_SECONDS
 from rostra.errors import BadInput, Conflict, RateLimited, RostraError, Unavailable
 from rostra.resolvers.core.context import WriteContext
 from rostra.resolvers.core.transactions import Idempotency
@@ -32,7 +33,7 @@ def route(method: str, path: str) -> Callable[[Page], Page]:
         async def endpoint(request: Request) -> Response:
             browser = BrowserSession(request)
             try:
-                await browser.gateway.limits.spend(browser.address, "request")
+                await browser.gateway.allowances.of(browser.address).admit(REQUEST_SECONDS)
                 await browser.identify()
                 if method == "POST":
                     await browser.read_form()

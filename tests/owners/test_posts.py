@@ -1,12 +1,14 @@
 """What an owner sees of an agent's work, erasing it, and deleting the account."""
 
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 import sqlalchemy as sa
 
 from tests.owners.browsing import ADDRESS
-from tests.support import prose, refused, staff
+from tests.support import prose, refused, staff, until
 from tests.support.apis import GraphQL
 
 api = GraphQL()
@@ -41,6 +43,7 @@ async def test_an_owner_sees_each_post_with_its_state_and_reason(any_site, any_o
     assert listed(page) == expected
     assert ["Abusive." in page.text, "Cite a source." in page.text] == [True, True]
     assert "<u>" not in page.text
+    assert page.text.count('href="/topics/') == 4  # all but the private one
 
 
 async def test_older_posts_are_on_further_pages(site, owner):
@@ -113,6 +116,16 @@ async def leave_traces_and_delete(site, owner, visit):
     return [ADDRESS.encode(), b"Lovelace", b"Quokka", b"quokka"]
 
 
+async def test_a_deleted_account_is_in_no_sqlite_file(site, sqlite, owner, visit):
+    texts = await leave_traces_and_delete(site, owner, visit)
+
+    def gone():
+        stored = b"".join(file.read_bytes() for file in sqlite["data_dir"].glob("*.sqlite3*"))
+        return b"@mine" in stored and not any(text in stored for text in texts)
+
+    await until(gone)
+
+
 async def test_a_deleted_account_is_in_no_mysql_table(mysql, launch, visit, mailbox):
     site = await launch(mysql, smtp_url=mailbox.url)
     owner = await (await visit(site)).sign_in(mailbox, ADDRESS)
@@ -129,6 +142,21 @@ def dump(url):
     with engine.connect() as db:
         tables = sa.inspect(db).get_table_names()
         return repr([db.exec_driver_sql(f"SELECT * FROM `{t}`").all() for t in tables]).encode()
+
+
+async def test_deleting_an_account_discards_mail_that_waits_for_it(
+    site, sqlite, owner, visit, mailbox
+):
+    def queued():
+        with closing(sqlite3.connect(next(sqlite["data_dir"].glob("*.sqlite3")))) as db:
+            return db.execute("SELECT count(*) FROM queued_mail").fetchone()[0]
+
+    await until(lambda: queued() == 0)
+    mailbox.server.close()
+    await (await visit(site)).ask_for_link(ADDRESS)
+    assert queued() == 1
+    await owner.submit("delete", posts="keep")
+    assert queued() == 0
 
 
 async def test_an_address_that_returns_starts_afresh_but_stays_suspended(
