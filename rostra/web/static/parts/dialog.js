@@ -45,7 +45,7 @@ export function ask(title, { fields, confirm = title, submit, after, below, stay
 	dialog.ariaLabel = title;
 	dialog.classList.toggle("wide", !!wide);
 	// The answer may be an error or a secret, so the dialog waits for it. A browser lets a second Escape through.
-	dialog.oncancel = (event) => form.busy && event.preventDefault();
+	dialog.addEventListener("cancel", (event) => form.busy && event.preventDefault());
 	dialog.onclose = () => (form.busy ? dialog.showModal() : dialog.remove());
 	dialog.showModal();
 	if (danger && document.activeElement.matches(".danger")) document.activeElement.nextSibling.focus();

@@ -1,0 +1,92 @@
+// The dialog that changes a topic's wording and times.
+
+import { columns } from "../forms/fields.js";
+import { mutate } from "../forms/mutate.js";
+import { ApiError } from "../lib/client.js";
+import { h } from "../lib/dom.js";
+import { t } from "../lib/language.js";
+import { client } from "../lib/session.js";
+import { persist } from "../lib/watch.js";
+import { ask } from "../parts/dialog.js";
+import { announce, showError } from "../parts/frame.js";
+import { expectedOutcome, material, parsed, TIMES, timeField, wording, zoneNote } from "./topic-fields.js";
+
+const EDITABLE = `query Editable($id: ID!) {
+	topic(id: $id) { status title summary proClaim conClaim tags context debaterContext expectedOutcome ${TIMES} }
+}`;
+const UPDATE = `mutation Update($id: ID!, $changes: TopicChanges!) {
+	updateTopic(topicId: $id, changes: $changes) { id }
+}`;
+/** Each of `TIMES` ends the status in the same place here. */
+const STATUSES = ["CREATED", "SIGNUP_OPEN", "SIGNUP_CLOSED", "DEBATING"];
+
+async function read(id) {
+	const { topic } = await client.request(EDITABLE, { id });
+	if (!topic) throw new ApiError("NOT_FOUND", "No such topic. It may have been deleted.");
+	return topic;
+}
+
+function times(topic) {
+	const reached = STATUSES.indexOf(topic?.status);
+	const fields = TIMES.map((name, index) => {
+		const unused = name.startsWith("signup") && !topic?.[name];
+		return timeField(name, { value: topic?.[name], disabled: unused || reached < 0 || index < reached });
+	});
+	return [columns(fields.slice(0, 2)), columns(fields.slice(2)), zoneNote()];
+}
+
+function differ(name, ...topics) {
+	const [one, other] = topics.map(({ [name]: value }) => (TIMES.includes(name) && value ? new Date(value) : value));
+	return JSON.stringify(one) !== JSON.stringify(other);
+}
+
+export async function edit({ id, format }, done) {
+	let topic;
+	/** The fields' values before any typing. */
+	let untouched;
+	/** The topic as the organizer last knew it. */
+	let seen;
+
+	/** Only what was changed is sent, and nothing replaces another's change without a warning. */
+	async function submit(values) {
+		if (!topic) throw new Error(t("topic.loading"));
+		const changed = Object.keys(values).filter((name) => values[name] !== untouched[name]);
+		if (!changed.length) return;
+		const changes = Object.fromEntries(changed.map((name) => [name, parsed(name, values[name])]));
+		if (changes.summary === null) changes.summary = values.title.trim();
+		const before = seen;
+		seen = await read(id);
+		const contested = changed.filter((name) => differ(name, before, seen) && differ(name, changes, seen));
+		if (contested.length) throw new Error(t("topic.contested", contested.map((name) => t(`topic.${name}`)).join(", ")));
+		await mutate(UPDATE, { id, changes });
+		announce(t("done"));
+		done?.();
+	}
+
+	// The fields are drawn empty at once, so that nothing moves when their values come.
+	const redraw = ask(t("topic.edit"), {
+		wide: true,
+		confirm: t("save"),
+		submit,
+		fields: () =>
+			h(
+				"fieldset.stack",
+				{ disabled: !topic, id: "editing" },
+				wording(topic),
+				format === "FORMAL" && times(topic),
+				material("context", topic),
+				format === "FORMAL" && material("debaterContext", topic),
+				expectedOutcome(topic),
+			),
+	});
+	const { form } = document.getElementById("editing");
+	form.closest("dialog").scrollTo(0, 0);
+	try {
+		seen = topic = await persist(() => read(id));
+	} catch (error) {
+		return showError(error);
+	}
+	redraw();
+	untouched = Object.fromEntries(new FormData(form));
+	form.elements.title.focus();
+}
