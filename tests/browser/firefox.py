@@ -1,5 +1,6 @@
 """Drives Debian's Firefox over WebDriver BiDi. Playwright can drive only a build of its own."""
 
+import asyncio
 import itertools
 import json
 import os
@@ -18,22 +19,39 @@ PREFERENCES = 'user_pref("network.dns.disabled", true);\n'
 class Tab:
     def __init__(self, socket):
         self.socket, self.ids = socket, itertools.count(1)
-        self.errors = []
+        self.errors, self.loads = [], 0
 
     async def start(self):
         await self.command("session.new", capabilities={})
-        await self.command("session.subscribe", events=["log.entryAdded"])
+        await self.command("session.subscribe", events=["log.entryAdded", "browsingContext.load"])
         self.context = (await self.command("browsingContext.create", type="tab"))["context"]
 
     async def command(self, method, **params):
         await self.socket.send(
             json.dumps({"id": next(self.ids), "method": method, "params": params})
         )
-        while (message := json.loads(await self.socket.recv()))["type"] == "event":
-            if message["params"]["level"] == "error":
-                self.errors.append(message["params"]["text"])
+        while (message := await self._receive())["type"] == "event":
+            continue
         assert message["type"] == "success", message
         return message["result"]
+
+    async def _receive(self):
+        message = json.loads(await self.socket.recv())
+        match message:
+            case {"method": "browsingContext.load"}:
+                self.loads += 1
+            case {"method": "log.entryAdded", "params": {"level": "error", "text": text}}:
+                self.errors.append(text)
+        return message
+
+    @asynccontextmanager
+    async def loading(self):
+        """Waits for the page that the block leads to."""
+        before = self.loads
+        yield
+        async with asyncio.timeout(60):
+            while self.loads == before:
+                await self._receive()
 
     async def open(self, url):
         await self.command(

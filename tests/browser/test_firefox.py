@@ -2,7 +2,6 @@
 
 from tests.browser.firefox import firefox
 from tests.browser.reading import api, decided, persuade
-from tests.support import until
 
 FRACTION_IS_STACKED = """[...document.querySelectorAll("mfrac > *")]
     .map(part => part.getBoundingClientRect())
@@ -34,9 +33,8 @@ async def test_the_main_pages_work_in_firefox(gateway, tmp_path):
         await tab.click("main .primary")
         await tab.shows("It stays in this tab")
         await tab.evaluate(f"document.querySelector('[name=key]').value = '{pro.key}'")
-        await tab.click("dialog .primary")
-        await until(lambda: tab.evaluate("sessionStorage.key"))
-        await tab.open(f"{gateway.url}/topics/{live}")
+        async with tab.loading():
+            await tab.click("dialog .primary")
         await tab.shows("Waiting for ada")
 
         await api.argue(pro, live, body=r"Half is \(\frac{1}{2}\) of it.")
