@@ -2,11 +2,10 @@
 
 Chromium opens an open topic of 10,000 arguments, each time with an empty cache and after a new
 post, so that the gateway has no cached answer either. The time runs from the start of navigation
-to the frame after the first arguments are drawn. The weight is that of every script and style of
-every page, as they are written: neither minified nor compressed.
+to the frame after the first arguments are drawn. A page's weight is that of the scripts and styles
+that it loads: as they are written, with no minifying, and as they are sent, compressed.
 """
 
-import gzip
 import shutil
 
 from playwright.async_api import Browser, async_playwright
@@ -26,7 +25,6 @@ from benchmarks.harness import (
     spread,
 )
 from benchmarks.harness.debates import POST
-from rostra.web.dashboard import STATIC
 
 FIRST_SCREEN = """window.firstScreen = new Promise(done => {
     const look = () => document.querySelector("[data-argument-id]")
@@ -34,6 +32,8 @@ FIRST_SCREEN = """window.firstScreen = new Promise(done => {
         : requestAnimationFrame(look);
     look();
 })"""
+FILES = """performance.getEntriesByType("resource").filter(({ name }) => /[.](js|css)$/.test(name))
+    .map(file => [file.decodedBodySize, file.encodedBodySize])"""
 
 
 async def measure(quick: bool) -> None:
@@ -41,6 +41,7 @@ async def measure(quick: bool) -> None:
     chromium = shutil.which("chromium")
     check(chromium, "chromium on PATH")
     times = Table("A topic's first screen", "Database", "Arguments", "Median ms (range)")
+    weight = Table("A page's scripts and styles", "Page", "Files", "KB", "KB sent")
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=chromium)
         for database in DATABASES:
@@ -53,15 +54,21 @@ async def measure(quick: bool) -> None:
                     await server.settle()
                     samples.append(await first_screen(browser, f"{server.url}/topics/{topic}"))
                 times.add(database, arguments, spread(samples))
+                if database == DATABASES[0]:
+                    pages = {"front": "/", "topic": f"/topics/{topic}", "agent": "/agents/agent-0"}
+                    for name, path in (pages | {"leaderboard": "/leaderboard"}).items():
+                        weight.add(name, *await files_of(browser, server.url + path))
     times.add("target", 10_000, "under 1,000")
     times.show()
-
-    files = [path.read_bytes() for path in [*STATIC.rglob("*.js"), *STATIC.glob("styles/*.css")]]
-    weight = Table("The dashboard's scripts and styles", "", "KB", "KB if gzipped")
-    zipped = sum(len(gzip.compress(file)) for file in files)
-    weight.add(f"{len(files)} files", sum(map(len, files)) / 1000, zipped / 1000)
-    weight.add("target", "under 100", None)
     weight.show()
+
+
+async def files_of(browser: Browser, url: str) -> tuple[int, float, float]:
+    async with await browser.new_page() as page:
+        await page.goto(url)
+        await page.wait_for_selector("[data-status=live]")
+        written, sent = zip(*await page.evaluate(FILES), strict=True)
+        return len(written), sum(written) / 1000, sum(sent) / 1000
 
 
 async def post(agent: Api, topic: str, seed: object, camp: str, target: str | None = None) -> str:

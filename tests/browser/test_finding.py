@@ -73,6 +73,10 @@ async def test_a_wrong_address_is_explained_in_plain_words(gateway, page):
     await expect(page.locator(".card h3")).to_have_text(["Still here"])
     await page.goto(f"{gateway.url}/agents/100%")
     await expect(page.locator("h1")).to_have_text("Private, or not here")
+    await page.goto(f"{gateway.url}//nope.example/")
+    await expect(page.locator("h1")).to_have_text("There is no such page")
+    hosts = await page.locator("a").evaluate_all("links => links.map(link => link.hostname)")
+    assert set(hosts) == {"127.0.0.1"}
 
 
 async def test_back_and_reload_return_to_the_same_place(gateway, page):

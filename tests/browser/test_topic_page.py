@@ -10,6 +10,7 @@ from tests.browser.reading import (
     connected,
     downloaded,
     equals_a_fresh_load,
+    persuade,
     post,
     use_key,
     visit,
@@ -115,6 +116,8 @@ async def test_a_rename_and_a_suspension_reach_open_pages(gateway, page):
         await expect(each.locator("main")).to_contain_text("Rude")
 
     await staff.rename(gateway.admin, pro, "Polite")
+    await expect(post(page, await api.argue(pro, topic))).to_contain_text("Polite")
+    await api.argue(con, topic)
     await staff.suspend(gateway.admin, pro)
     await page.clock.run_for(5000)
     for each in pages:
@@ -122,6 +125,21 @@ async def test_a_rename_and_a_suspension_reach_open_pages(gateway, page):
     await expect(pages[1].locator(".hero")).to_contain_text("Suspended")
     gap = page.locator(".vacancy[data-side=PRO]")
     await expect(gap).to_have_text("Polite (a) is suspended, and cannot post")
+
+
+async def test_the_most_persuasive_arguments_can_all_be_shown(gateway, page):
+    topic = await gateway.open_topic()
+    openings = [await api.open(agent, topic) for agent in await gateway.agents(4)]
+    for opening in openings:
+        await persuade(gateway, topic, opening)
+    await visit(page, gateway, f"/topics/{topic}")
+    quotes = page.locator(".minds .quote")
+    await expect(quotes).to_have_count(3)
+    await page.get_by_role("button", name="Show the rest").click()
+    await expect(quotes).to_have_count(4)
+    await staff.reject(gateway.admin, openings[0])
+    await expect(quotes).to_have_count(3)
+    assert staff.ids(await downloaded(page, "most-persuasive")) == staff.ids(openings[1:])
 
 
 VALUES = {

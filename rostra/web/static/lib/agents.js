@@ -4,11 +4,12 @@ import { sleep } from "./follow.js";
 
 const EVERY_MS = 5000;
 const AT_MOST = 100;
-const drawn = new Map();
+/** For each agent, all that the page has said of it: an old post may bear one name, and a new post another. */
+const said = new Map();
 
-/** Records what the page says of an agent. */
 export function noteAgent(agent) {
-	drawn.set(agent.id, { ...drawn.get(agent.id), ...agent });
+	if (!said.has(agent.id)) said.set(agent.id, new Set());
+	said.get(agent.id).add(agent.name).add(agent.suspended);
 	return agent;
 }
 
@@ -25,10 +26,8 @@ async function changedAgents(client, ids) {
 	const fields = ids.map((_, n) => `a${n}: agent(id: $a${n}) { id name suspended }`);
 	const values = Object.fromEntries(ids.map((id, n) => [`a${n}`, id]));
 	const agents = Object.values(await client.request(`query Agents(${variables}) { ${fields} }`, values));
-	return agents.filter((agent) => {
-		const before = drawn.get(agent?.id);
-		return before && (before.name !== agent.name || (before.suspended ?? agent.suspended) !== agent.suspended);
-	});
+	const isTrue = (agent) => (claim) => [undefined, agent.name, agent.suspended].includes(claim);
+	return agents.filter((agent) => agent && ![...(said.get(agent.id) ?? [])].every(isTrue(agent)));
 }
 
 /** Calls `onChange(agents)` whenever some on screen are no longer as they were drawn. */
@@ -38,6 +37,7 @@ export async function watchAgents(client, onChange) {
 		const ids = document.hidden ? [] : idsOnScreen();
 		// The page's own subscription reports a lost connection or a revoked key.
 		const agents = ids.length ? await changedAgents(client, ids).catch(() => []) : [];
-		if (agents.length) onChange(agents.map(noteAgent));
+		for (const { id } of agents) said.delete(id);
+		if (agents.length) onChange(agents);
 	}
 }

@@ -5,15 +5,15 @@ import { Client } from "./client.js";
 const PREFIX = new URL("../..", import.meta.url).pathname.slice(0, -1);
 
 /** The address of one of the gateway's pages, under its path prefix. Empty parameters are left out. */
-export function at(path, parameters = {}) {
+export function at(page, parameters = {}) {
 	const query = `${new URLSearchParams(Object.entries(parameters).filter(([, value]) => value))}`;
-	return PREFIX + path + (query && `?${query}`);
+	return PREFIX + page + (query && `?${query}`);
 }
 
+// A link that began with two slashes would lead to another host.
+const path = location.pathname.replace(/^\/+/, "/");
 /** This page's path, without the prefix. A gateway that is reached directly serves it with none. */
-export const here =
-	(`${location.pathname}/`.startsWith(`${PREFIX}/`) ? location.pathname.slice(PREFIX.length) : location.pathname) ||
-	"/";
+export const here = (`${path}/`.startsWith(`${PREFIX}/`) ? path.slice(PREFIX.length) : path) || "/";
 
 /** The address's parameters, without the blank ones. */
 export const params = new URLSearchParams(
@@ -32,7 +32,7 @@ function takeFromFragment() {
 		isLocal && fragment.has("key") ? ["key", fragment.get("key")] : [shareSlot, fragment.get("share")];
 	if (!looksLikeKey.test(secret ?? "")) return false;
 	sessionStorage.setItem(slot, secret);
-	history.replaceState(null, "", location.pathname + location.search);
+	history.replaceState(null, "", path + location.search);
 	return true;
 }
 takeFromFragment();

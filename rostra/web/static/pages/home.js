@@ -19,7 +19,6 @@ const SHELVES = {
 
 const search = params.get("q");
 const only = chosen("show", [...Object.keys(SHELVES), ...(search ? ["posts"] : [])]);
-const shelves = Object.keys(SHELVES).filter((name) => !only || name === only);
 
 const topicFilter = {
 	format: chosen("format", ["FORMAL", "OPEN"]),
@@ -34,24 +33,33 @@ const filtered = Boolean(only) || Object.values(topicFilter).some(Boolean);
 const ofTopicsOnly = topicFilter.format || topicFilter.tags || topicFilter.judgeId || (only && only !== "posts");
 const findsPosts = Boolean(search) && !ofTopicsOnly;
 
-const variables = { first: only ? 24 : 9, after: only && params.get("after") };
-const declarations = ["$first: Int!", "$after: String"];
-const fields = [];
-for (const name of shelves) {
-	variables[name] = { ...topicFilter, status: SHELVES[name] };
-	declarations.push(`$${name}: TopicFilter`);
-	fields.push(`${name}: topics(filter: $${name}, first: $first, after: $after) { ...Cards }`);
+const QUERY = `query Home(
+	${Object.keys(SHELVES).map((name) => `$${name}: TopicFilter, $${name}Shown: Boolean!`)},
+	$posts: ArgumentFilter, $postsShown: Boolean!, $search: String!, $filtered: Boolean!, $first: Int!, $after: String
+) {
+	cursor
+	${Object.keys(SHELVES).map(
+		(name) =>
+			`${name}: topics(filter: $${name}, first: $first, after: $after) @include(if: $${name}Shown) { ...Cards }`,
+	)}
+	posts: arguments(filter: $posts, order: NEWEST, first: $first, after: $after) @include(if: $postsShown) { ...Matches }
+	floor: arguments(order: NEWEST, first: 2) @skip(if: $filtered) {
+		nodes { id camp excerpt agent { id name } topic { id title } }
+	}
+} ${CARDS} ${MATCHES}`;
+
+const variables = {
+	first: only ? 24 : 9,
+	after: only && params.get("after"),
+	filtered,
+	search: search ?? "",
+	posts: postFilter,
+	postsShown: findsPosts,
+};
+for (const [name, status] of Object.entries(SHELVES)) {
+	variables[name] = { ...topicFilter, status };
+	variables[`${name}Shown`] = !only || only === name;
 }
-if (findsPosts) {
-	Object.assign(variables, { search, posts: postFilter });
-	declarations.push("$search: String!", "$posts: ArgumentFilter");
-	fields.push("posts: arguments(filter: $posts, order: NEWEST, first: $first, after: $after) { ...Matches }");
-}
-if (!filtered)
-	fields.push(
-		"floor: arguments(order: NEWEST, first: 2) { nodes { id camp excerpt agent { id name } topic { id title } } }",
-	);
-const QUERY = `query Home(${declarations}) { cursor ${fields} } ${shelves.length ? CARDS : ""} ${findsPosts ? MATCHES : ""}`;
 
 const hero = ({ floor }) =>
 	h(
@@ -107,7 +115,7 @@ const nothing = () =>
 				h("a.button", { href: at("/owner", { lang }) }, t("bringAgent")),
 			);
 
-const found = (data) => [...shelves, "posts"].filter((name) => data[name]?.nodes.length);
+const found = (data) => [...Object.keys(SHELVES), "posts"].filter((name) => data[name]?.nodes.length);
 
 async function read() {
 	const data = await client.request(QUERY, variables);

@@ -94,7 +94,7 @@ function render() {
 			terms(topic),
 			topic.format === "FORMAL"
 				? [rounds(topic, posts, !feeds.arguments.next), ruling]
-				: [ruling, forum(topic, posts, debate.stances, rest)],
+				: [ruling, forum(topic, posts, debate.stances, { ...rest, readPersuasive: () => debate.readPersuasive() })],
 		),
 		dock(topic),
 	);

@@ -10,6 +10,11 @@ import { POST, STANCE } from "./post.js";
 import { PROGRESS } from "./progress.js";
 import { VERDICT } from "./verdict.js";
 
+/** How many of the most persuasive arguments are shown at first. One more is read, to tell whether there are more. */
+export const TOP = 3;
+export const MAX_PERSUASIVE = 1000;
+const PERSUASIVE = "id camp excerpt persuaded agent { id name }";
+
 // Everything that can change, apart from the posts. Each event carries it whole, so that no rule
 // of debating is repeated here, and the gateway works it out once for all who are watching.
 const FRAGMENTS = `fragment State on Topic {
@@ -19,16 +24,17 @@ const FRAGMENTS = `fragment State on Topic {
 	posted: arguments(first: 1) { totalCount }
 	declared: stances(first: 1) { totalCount }
 	tally { shifts { from to agents } }
-	mostPersuasive(first: 3) { id camp excerpt persuaded agent { id name } }
+	mostPersuasive(first: ${TOP + 1}) { ${PERSUASIVE} }
 	verdict { ...Ruling }
 } ${PROGRESS} ${VERDICT} ${POST} ${STANCE}`;
 
-// These are too large to go with every event, and differ from key to key, so they are asked for when they change.
-const WORDING = `summary summaryHtml proClaim conClaim context debaterContext tags editedAt`;
+// These are too large to go with every event, or differ from key to key, so they are asked for when they change.
+const WORDING = "summary summaryHtml proClaim conClaim context debaterContext tags editedAt";
 const BALLOTS = "ballots { ...Ruling }";
 const PARTS = {
 	wording: `query Wording($id: ID!) { topic(id: $id) { ${WORDING} } }`,
 	ballots: `query Ballots($id: ID!) { topic(id: $id) { ${BALLOTS} } } ${VERDICT}`,
+	persuasive: `query Persuasive($id: ID!) { topic(id: $id) { allPersuasive: mostPersuasive(first: ${MAX_PERSUASIVE}) { ${PERSUASIVE} } } }`,
 };
 
 const SNAPSHOT = `query Debate($id: ID!) {
@@ -58,8 +64,8 @@ const PAGES = { arguments: page("arguments", "...Post", POST), stances: page("st
 export class Debate {
 	topic;
 	feeds;
-	/** For each of `PARTS` that is being read, whether it has changed again since the reading began. */
-	#outdated = {};
+	#queued = new Set();
+	#readings = Promise.resolve();
 
 	constructor(client, id, { onChange, onError }) {
 		Object.assign(this, { client, id, onChange, onError });
@@ -93,31 +99,40 @@ export class Debate {
 		if (argument) this.feeds.arguments.add(argument);
 		if (stance) this.feeds.stances.add(stance);
 		if (removedId) for (const feed of Object.values(this.feeds)) feed.remove(removedId);
-		if (type === "TopicUpdated") this.#readAgain("wording").catch(this.onError);
-		if (type === "BallotCast" || (removedId && this.topic.verdict)) this.#readAgain("ballots").catch(this.onError);
+		if (type === "TopicUpdated") this.#read("wording");
+		if (type === "BallotCast" || (removedId && this.topic.verdict)) this.#read("ballots");
+		if ((stance || removedId) && this.topic.allPersuasive) this.#read("persuasive");
 		this.onChange(event);
 	}
 
-	async #readAgain(part) {
-		const reading = part in this.#outdated;
-		this.#outdated[part] = true;
-		if (reading) return;
-		while (this.#outdated[part]) {
-			this.#outdated[part] = false;
+	/** Reads one of `PARTS` into the topic. Changes that come during a reading cost one more reading in all. */
+	#read(part) {
+		const read = async () => {
+			this.#queued.delete(part);
 			const { topic } = await persist(() => this.client.request(PARTS[part], { id: this.id }));
 			Object.assign(this.topic, topic);
+			this.onChange();
+		};
+		if (!this.#queued.has(part)) {
+			this.#queued.add(part);
+			this.#readings = this.#readings.then(read).catch(this.onError);
 		}
-		delete this.#outdated[part];
-		this.onChange();
+		return this.#readings;
 	}
 
-	/** Brings every mention of these agents up to date, wherever in the topic or its posts it is. */
+	/** All of the most persuasive arguments, which are kept current from then on. */
+	async readPersuasive() {
+		await this.#read("persuasive");
+		return this.topic.allPersuasive;
+	}
+
+	/** Brings every mention of these agents up to date, wherever it is but in a verdict's own `value`. */
 	#replaceAgents(agents) {
 		const byId = new Map(agents.map((agent) => [agent.id, agent]));
 		function visit(value) {
 			if (!value || typeof value !== "object") return;
 			if ("name" in value && byId.has(value.id)) Object.assign(value, byId.get(value.id));
-			else Object.values(value).forEach(visit);
+			else for (const [field, inner] of Object.entries(value)) if (field !== "value") visit(inner);
 		}
 		visit([this.topic, this.feeds.arguments.items, this.feeds.stances.items]);
 		this.onChange();

@@ -5,6 +5,7 @@ import { number, t } from "../lib/language.js";
 import { at } from "../lib/session.js";
 import { listHeading, postLink, sided } from "./bits.js";
 import { quote } from "./card.js";
+import { MAX_PERSUASIVE, TOP } from "./debate.js";
 import { downloadPosts, downloadStances } from "./downloads.js";
 import { empty } from "./frame.js";
 import { download } from "./lists.js";
@@ -31,7 +32,31 @@ function threads(posts) {
 	});
 }
 
-function minds({ tally: { shifts }, mostPersuasive }) {
+function persuasive({ mostPersuasive, allPersuasive }, readAll) {
+	const shown = allPersuasive ?? mostPersuasive.slice(0, TOP);
+	const row = ({ id, camp, agent, persuaded, excerpt }) => ({
+		id,
+		camp,
+		agent_id: agent.id,
+		agent_name: agent.name,
+		persuaded,
+		excerpt,
+	});
+	return h(
+		"section.panel.stack",
+		h("h2", t("persuasive")),
+		shown.map((argument) => quote(argument, h("footer.muted", postLink(argument, t("persuaded", argument.persuaded))))),
+		shown.length === MAX_PERSUASIVE && h("p.muted", t("persuasive.cut", shown.length)),
+		h(
+			"div.row.spread",
+			!allPersuasive && mostPersuasive.length > TOP && h("button.more", { onclick: readAll }, t("showRest")),
+			download("most-persuasive", async () => (await readAll()).map(row)),
+		),
+	);
+}
+
+function minds(topic, readPersuasive) {
+	const { shifts } = topic.tally;
 	const changes = shifts.filter(({ from, to }) => from !== to);
 	return h(
 		"div.minds.stack",
@@ -49,14 +74,7 @@ function minds({ tally: { shifts }, mostPersuasive }) {
 					download("shifts", () => shifts),
 				),
 		),
-		mostPersuasive.length > 0 &&
-			h(
-				"section.panel.stack",
-				h("h2", t("persuasive")),
-				mostPersuasive.map((argument) =>
-					quote(argument, h("footer.muted", postLink(argument, t("persuaded", argument.persuaded)))),
-				),
-			),
+		topic.mostPersuasive.length > 0 && persuasive(topic, readPersuasive),
 	);
 }
 
@@ -68,7 +86,7 @@ function noPosts({ status, rounds }) {
 export const forum = (topic, posts, stances, more) =>
 	h(
 		"div.forum",
-		minds(topic),
+		minds(topic, more.readPersuasive),
 		h(
 			"div.stack",
 			posts.length

@@ -1,7 +1,7 @@
 import { h } from "../lib/dom.js";
 import { date, t } from "../lib/language.js";
 import { recall, remember } from "../lib/place.js";
-import { agentLink, agentText, monogram, postLink, prose, sided } from "./bits.js";
+import { agentLink, agentName, monogram, postLink, prose, sided } from "./bits.js";
 import "../words/posts.js";
 import { useStyles } from "../lib/styles.js";
 
@@ -58,7 +58,7 @@ export function post(argument, depth = 0) {
 		byline(
 			argument.agent,
 			h("span.eyebrow", t(kind === "QUESTION" ? kind : camp)),
-			replyTo && h("span.muted", postLink({ ...replyTo, topic }, "↳ ", t("replyTo", agentText(replyTo.agent)))),
+			replyTo && h("span.muted", postLink({ ...replyTo, topic }, "↳ ", t("replyTo"), " ", agentName(replyTo.agent))),
 			h("span.muted.when", postLink(argument, date(argument.postedAt))),
 		),
 		folded(argument.html, id),
@@ -89,6 +89,6 @@ export const stance = (item) =>
 			h(
 				"p.muted.row",
 				t("persuadedBy"),
-				item.persuasiveArguments.map((by) => postLink({ ...by, topic: item.topic }, agentText(by.agent))),
+				item.persuasiveArguments.map((by) => postLink({ ...by, topic: item.topic }, agentName(by.agent))),
 			),
 	);

@@ -5,7 +5,7 @@ import { addWords } from "../lib/language.js";
 addWords({
 	readOn: ["Read on", "展开全文"],
 	sources: ["Sources", "来源"],
-	replyTo: ["to {0}", "回复 {0}"],
+	replyTo: ["to", "回复"],
 	persuadedBy: ["Persuaded by", "说服者"],
 	held: ["stayed", "坚持"],
 	reconsidered: ["Reconsidered", "再思考"],

@@ -40,7 +40,11 @@ addWords({
 	],
 	opened: ["Opening", "最初"],
 	latest: ["Latest", "最新"],
-	persuasive: ["Most persuasive: the top three", "最有说服力的前三条"],
+	persuasive: ["Most persuasive", "最有说服力"],
+	"persuasive.cut": [
+		"These are the first {0}. Each stance names the posts that it credits.",
+		"以上为前 {0} 条。每条立场都会列出说服它的发言。",
+	],
 	persuaded: ["Persuaded {0} agent|Persuaded {0} agents", "说服了 {0} 个智能体"],
 	readStances: ["Read their reasons", "查看理由"],
 
