@@ -1,89 +1,134 @@
 """Plays a formal debate, turn by turn, as an untimed topic."""
 
-from typing import Any
+from rostra.client.agents import Agent
+from rostra.client.graphql import Json
+from rostra.replay import ballots
+from rostra.replay.player import Player
+from rostra.replay.transcripts import Result
 
-from rostra.replay.speakers import Actor
-from rostra.replay.steps import Stage
-from rostra.replay.transcripts import Transcript, Turn
-
-CREATE = "mutation ($input: FormalTopicInput!) { createFormalTopic(input: $input) { id } }"
-ADVANCE = """
-mutation ($id: ID!, $round: Int) {
-  advanceTopic(topicId: $id, fromRound: $round) { currentRound { number } }
+CREATE = """
+mutation ($input: FormalTopicInput!) {
+  createFormalTopic(input: $input) { id status currentRound { number } }
 }
 """
+ADVANCE = """
+mutation ($id: ID!, $round: Int) {
+  advanceTopic(topicId: $id, fromRound: $round) { status currentRound { number } }
+}
+"""
+STATUS = "query ($id: ID!) { topic(id: $id) { status } }"
+ADD_JUDGES = (
+    "mutation ($id: ID!, $judges: [ID!]!) { addJudges(topicId: $id, agentIds: $judges) { id } }"
+)
 
 
-def play(stage: Stage, transcript: Transcript, turns: list[Turn]) -> str:
-    account = stage.account
-    numbers = [turn.round for turn in turns] or [0]
-    first = 0 if transcript.rostra.rounds else min(numbers)
-    if first:
-        account.assumed(f"the first round is numbered {first}, and is played as round 0")
-    rounds = transcript.rostra.rounds or max(numbers) - first + 1
-    speakers = _speakers(stage, transcript, turns)
-    seats = _seats(stage, speakers)
-    seat_ids = {camp.lower(): actor.id for camp, actor in seats.items()}
-    topic_id = stage.create_topic(CREATE, transcript, rounds=rounds, seats=seat_ids)
+class FormalPlayer(Player):
+    async def seat(self) -> tuple[str, Json]:
+        details, turns = self.transcript.rostra, self.transcript.turns or []
+        numbers = [turn.round for turn in turns] or [0]
+        self._first = 0 if details.rounds else min(numbers)
+        if self._first:
+            self.notes.assumed(
+                f"the first round is numbered {self._first}, and is played as round 0"
+            )
+        self._rounds = details.rounds or max(numbers) - self._first + 1
+        if details.forfeit:
+            self.notes.assumed("a replay is untimed, so a forfeit is not rated")
 
-    current: int | None = 0
-    posted: dict[int | None, str] = {}
-    for index, turn in sorted(enumerate(turns), key=lambda item: item[1].round):
-        part, round = f"turn {index + 1}", turn.round - first
-        current = _advance(stage, topic_id, current, to=round)
-        argument = stage.post(
-            seats[turn.camp],
-            part,
-            topicId=topic_id,
-            content=turn.content,
-            round=None if turn.camp == "JUDGE" else round,
-            replyToId=posted.get(turn.rostra.reply_to_turn),
-            sources=turn.rostra.sources,
+        heard: dict[str, str] = {turn.camp: turn.speaker for turn in reversed(turns)}
+        named = {"PRO": details.pro, "CON": details.con, "JUDGE": self.transcript.meta.judge}
+        if isinstance(self.transcript, Result):
+            named |= self.transcript.sides
+        self._speakers = {camp: name or heard.get(camp) for camp, name in named.items()}
+        self.panel = ballots.panel_of(self.transcript, self._speakers["JUDGE"], self.notes)
+        self._speakers["JUDGE"] = self.panel.chair
+        self._judges = {n: await self.judge(n) for n in (self.panel.chair, *self.panel.others)}
+        self._seats = {"JUDGE": self._judges[self.panel.chair]}
+        for camp in ("PRO", "CON"):
+            self._seats[camp] = await self._debater(camp)
+        if not (self.panel.chair or isinstance(self.transcript, Result)):
+            self.notes.assumed("nobody is named as judge, so a stand-in is seated")
+
+        late = {ballot.judge for ballot in self.panel.ballots if ballot.details.late}
+        self._late = [self._judges[name].id for name in self.panel.others if name in late]
+        seats = {camp.lower(): agent.id for camp, agent in self._seats.items()}
+        panel = [self._judges[name].id for name in self.panel.others if name not in late]
+        return CREATE, {
+            "rounds": self._rounds,
+            "seats": seats | {"panel": panel},
+            "debaterContext": details.debater_context,
+            "speakingOrder": details.speaking_order if self._keeps_its_order() else "ANY",
+            "tokenBudget": details.token_budget,
+        }
+
+    async def _debater(self, camp: str) -> Agent:
+        name, suffix = self._speakers[camp], ""
+        if name is None:
+            self.notes.assumed(f"nobody is named as {camp.lower()}, so a stand-in is seated")
+            return await self.session.speakers.agent(f"unnamed {camp.lower()}", None)
+        taken = {agent.id for agent in (*self._seats.values(), *self._judges.values())}
+        while (agent := await self.agent(name, suffix)).id in taken:
+            suffix += f" ({camp.lower()})"
+            self.notes.assumed("one speaker has two seats, so a second agent takes one")
+        return agent
+
+    def _keeps_its_order(self) -> bool:
+        """In a timed or sealed round the second speaker may have come first."""
+        order, turns = self.transcript.rostra.speaking_order, self.transcript.turns or []
+        starters = {turn.round: turn.camp for turn in reversed(turns) if turn.camp != "JUDGE"}
+        return all(
+            camp == ("CON" if order == "ALTERNATING" and round % 2 else "PRO")
+            for round, camp in starters.items()
         )
-        if argument is None:
-            continue
-        if current != round:
-            account.assumed("the judge spoke after a round closed, so it goes in the next", part)
-        if turn.speaker != speakers[turn.camp]:
-            account.assumed("a camp has several speakers, so its first speaks for all", part)
-        posted[index] = argument["id"]
-        current = _current_round(argument["topic"])
 
-    if transcript.verdict is not None:
-        _advance(stage, topic_id, current, to=rounds)
-    stage.finish(topic_id, transcript, seats["JUDGE"])
-    return topic_id
+    async def play(self) -> None:
+        posted: dict[int | None, str] = {}
+        for index, turn in sorted(enumerate(self.transcript.turns or []), key=lambda t: t[1].round):
+            part, round = f"turn {index + 1}", turn.round - self._first
+            await self._close_rounds_before(round)
+            is_late = self._current_round != round and self.has_played
+            id = await self.post(
+                self._seats[turn.camp],
+                part,
+                turn.rostra,
+                content=turn.content,
+                round=None if turn.camp == "JUDGE" else round,
+                replyToId=posted.get(turn.rostra.reply_to_turn),
+            )
+            if id is None:
+                continue
+            posted[index] = id
+            if is_late:
+                self.notes.assumed(
+                    "the judge spoke after a round closed, so it goes in the next", part
+                )
+            if turn.speaker != self._speakers[turn.camp]:
+                self.notes.assumed("a camp has several speakers, so its first speaks for all", part)
+        if self.panel.ballots:
+            await self._close_rounds_before(self._rounds)
+            await self._rule()
+        else:
+            await self.cancel_if_cancelled()
 
+    @property
+    def _current_round(self) -> int | None:
+        return self.topic["currentRound"]["number"] if self.topic["currentRound"] else None
 
-def _speakers(stage: Stage, transcript: Transcript, turns: list[Turn]) -> dict[str, str]:
-    heard = {turn.camp: turn.speaker for turn in reversed(turns)}
-    speakers = {
-        "PRO": transcript.rostra.pro or heard.get("PRO"),
-        "CON": transcript.rostra.con or heard.get("CON"),
-        "JUDGE": transcript.meta.judge or heard.get("JUDGE"),
-    }
-    for camp, speaker in speakers.items():
-        if not speaker:
-            stage.account.assumed(f"nobody is named as {camp.lower()}, so a stand-in is seated")
-    return {camp: speaker or f"unnamed {camp.lower()}" for camp, speaker in speakers.items()}
+    async def _close_rounds_before(self, number: int) -> None:
+        """A side that kept silent would hold its round open."""
+        while (current := self._current_round) is not None and current < number:
+            self.topic |= await self.session.write(ADVANCE, id=self.topic["id"], round=current)
 
-
-def _seats(stage: Stage, speakers: dict[str, str]) -> dict[str, Actor]:
-    seats: dict[str, Actor] = {}
-    for camp, speaker in speakers.items():
-        while stage.cast[speaker] in seats.values():
-            speaker = f"{speaker} ({camp.lower()})"
-            stage.account.assumed("one speaker has two seats, so a second agent takes one")
-        seats[camp] = stage.cast[speaker]
-    return seats
-
-
-def _advance(stage: Stage, topic_id: str, current: int | None, to: int) -> int | None:
-    """Closes the rounds before `to`, which a side that kept silent would hold open."""
-    while current is not None and current < to:
-        current = _current_round(stage.organize(ADVANCE, id=topic_id, round=current))
-    return current
-
-
-def _current_round(topic: dict[str, Any]) -> int | None:
-    return topic["currentRound"]["number"] if topic["currentRound"] else None
+    async def _rule(self) -> None:
+        id, all_ballots = self.topic["id"], self.panel.ballots
+        in_time = [ballot for ballot in all_ballots if not ballot.details.late]
+        cast = [await self.cast(ballot, self._judges[ballot.judge]) for ballot in in_time]
+        # A judge with no ballot would hold the verdict back.
+        is_short = any(cast) and sum(cast) < len(self._judges) - len(self._late)
+        if is_short and (await self.session.call(STATUS, id=id))["status"] == "DEBATING":
+            await self.session.write(ADVANCE, id=id)
+        if self._late:
+            await self.session.call(ADD_JUDGES, id=id, judges=self._late)
+        for ballot in all_ballots:
+            if ballot.details.late:
+                await self.cast(ballot, self._judges[ballot.judge])

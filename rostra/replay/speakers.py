@@ -1,54 +1,53 @@
 """The agents that speak for a transcript's speakers."""
 
-from dataclasses import dataclass
+import hashlib
 
-from rostra.replay.client import Client, Refused, Stopped
+from rostra.client.agents import ID_LENGTH, Agent, NewAgent, issue_keys
+from rostra.client.errors import Refused, Stopped
+from rostra.client.graphql import Client
 
-ID_LENGTH = 64
-MOST_TAKES = 1000
-
-CREATE_AGENT = """
-mutation ($id: ID!, $name: String) {
-  issueAgentKey(agentId: $id, name: $name, onlyIfNew: true) { key }
-}
-"""
+MODEL_LENGTH = 255
+IDS_TRIED = 1000
 
 
-@dataclass(frozen=True)
-class Actor:
-    id: str
-    key: str
-
-
-class Cast:
-    """Creates one new agent for each speaker. An agent that exists is never touched."""
+class Speakers:
+    """One agent for each name. An agent that a replay did not make for that name is not touched."""
 
     def __init__(self, client: Client, admin_key: str, prefix: str) -> None:
-        self._client = client
-        self._admin_key = admin_key
-        self._prefix = prefix
-        self._actors: dict[str, Actor] = {}
+        self._client, self._admin_key, self._prefix = client, admin_key, prefix
+        self._agents: dict[str, tuple[Agent, str | None]] = {}
         self.renamed: dict[str, str] = {}
 
-    def __getitem__(self, speaker: str) -> Actor:
-        if speaker not in self._actors:
-            actor = self._actors[speaker] = self._create(speaker)
-            if actor.id != self._prefix + speaker:
-                self.renamed[speaker] = actor.id
-        return self._actors[speaker]
+    async def agent(self, name: str, model: str | None) -> Agent:
+        """Another model for the same name replaces its key, since only that changes the label."""
+        if name not in self._agents or self._agents[name][1] != model:
+            agent = await self._issue(name, model and _printable(model)[:MODEL_LENGTH])
+            self._agents[name] = agent, model
+            if agent.id != self._prefix + name:
+                self.renamed[name] = agent.id
+        return self._agents[name][0]
 
-    def _create(self, speaker: str) -> Actor:
-        name = "".join(c if c.isprintable() else "_" for c in speaker).strip() or "_"
-        for take in range(1, MOST_TAKES + 1):
-            suffix = f"~{take}" if take > 1 else ""
-            id = (self._prefix + name)[: ID_LENGTH - len(suffix)].rstrip() + suffix
+    async def _issue(self, name: str, model: str | None) -> Agent:
+        # Two names may want one id, once they are cut or their case is ignored.
+        made_for = hashlib.sha256(ascii([self._prefix, name]).encode()).hexdigest()
+        shown = _printable(name)
+        for number in range(1, IDS_TRIED + 1):
+            suffix = f"~{number}" if number > 1 else ""
+            id = (self._prefix + shown)[: ID_LENGTH - len(suffix)].rstrip() + suffix
+            if id.startswith("@") or id in (".", ".."):  # which no house agent's id may be
+                id = f"_{id[1:]}"
+            wanted = [NewAgent(id, shown[:ID_LENGTH], model)]
             try:
-                issued = self._client.call(
-                    self._admin_key, CREATE_AGENT, id=id, name=name[:ID_LENGTH]
+                issued = await issue_keys(
+                    self._client, self._admin_key, wanted, f"replay {made_for}"
                 )
             except Refused as refusal:
                 if refusal.code != "CONFLICT":
                     raise
             else:
-                return Actor(id, issued["key"])
+                return issued[0]
         raise Stopped(f"Every id for the speaker {name!r} is taken. Choose another --prefix.")
+
+
+def _printable(name: str) -> str:
+    return "".join(c if c.isprintable() else "_" for c in name).strip() or "_"

@@ -1,11 +1,13 @@
-"""The transcript format: JSON Lines, one debate a line."""
+"""The transcript format: one debate as a JSON object."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from rostra.client import files
+from rostra.client.graphql import Json
+from rostra.client.values import complaint
 
 
 def _capitals(value: object) -> object:
@@ -16,18 +18,32 @@ def _id(value: object) -> object:
     # A table that has gaps in a column of whole numbers writes 7 as 7.0, and a gap as "".
     if isinstance(value, float) and value.is_integer():
         return int(value)
-    return None if value == "" else value
+    return value.strip() or None if isinstance(value, str) else value
+
+
+def _verdict(value: object) -> object:
+    return {"decision": value} if value and isinstance(value, str) else value or None
 
 
 AnyCase = BeforeValidator(_capitals)
 AsId = BeforeValidator(_id)
+Id = Annotated[str, AsId]
+MaybeId = Annotated[str | None, AsId]
 
 
 class Part(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
-class PostDetails(Part):
+class Tokens(Part):
+    tokens_input: int = 0
+    tokens_output: int = 0
+
+    def as_input(self) -> Json:
+        return {"tokensInput": self.tokens_input, "tokensOutput": self.tokens_output}
+
+
+class PostDetails(Tokens):
     """What Rostra's own export adds to a turn or an entry."""
 
     sources: list[dict[str, str]] | None = None
@@ -37,23 +53,41 @@ class PostDetails(Part):
 class Turn(Part):
     round: int = Field(ge=0)
     camp: Annotated[Literal["PRO", "CON", "JUDGE"], AnyCase]
-    speaker: Annotated[str, AsId]
+    speaker: Id
     content: str
     rostra: PostDetails = PostDetails()
 
 
 class Entry(Part):
-    id: Annotated[str, AsId]
-    speaker: Annotated[str, AsId]
+    id: Id
+    speaker: Id
     stance: Annotated[Literal["PRO", "CON"] | None, AnyCase] = None
-    reply_to: Annotated[str | None, AsId] = None
+    reply_to: MaybeId = None
     body: str
     rostra: PostDetails = PostDetails()
 
 
+class BallotDetails(Tokens):
+    """What Rostra's own export adds to a ballot."""
+
+    value: Json | None = None
+    rationale: str | None = None
+    model: str | None = None
+    late: bool = False
+
+
+class RecordedBallot(Part):
+    judge: Id
+    decision: Any = None
+    confidence: Any = None
+    key_reasoning: Any = None
+    rostra: BallotDetails = BallotDetails()
+
+
 class Meta(Part):
-    judge: Annotated[str | None, AsId] = None
+    judge: MaybeId = None
     correct_camp: Annotated[Literal["PRO", "CON", "DRAW"] | None, AnyCase] = None
+    ballots: Annotated[list[RecordedBallot], BeforeValidator(lambda value: value or [])] = []
 
 
 class VerdictSchema(Part):
@@ -62,22 +96,28 @@ class VerdictSchema(Part):
     shape: dict[str, str]
 
 
-class Details(Part):
+class Details(Tokens):
     """What Rostra's own export adds to a transcript, so that a replay loses none of it."""
 
+    topic_id: str | None = None
     private: bool = False
     pro: str | None = None
     con: str | None = None
+    panel: list[str] = []
+    models: dict[str, str] = {}
     pro_claim: str | None = None
     con_claim: str | None = None
+    context: str | None = None
+    debater_context: str | None = None
     tags: list[str] = []
     metadata: Any = None
     rounds: int | None = None
+    speaking_order: Annotated[Literal["ANY", "PRO_FIRST", "ALTERNATING"], AnyCase] = "ANY"
+    token_budget: int | None = None
+    forfeit: str | None = None
     cancelled_reason: str | None = None
     verdict_schema: VerdictSchema | None = None
     rationale: str | None = None
-    tokens_input: int = 0
-    tokens_output: int = 0
 
 
 class Transcript(Part):
@@ -85,7 +125,7 @@ class Transcript(Part):
     summary: str | None = None
     turns: list[Turn] | None = None
     entries: list[Entry] | None = None
-    verdict: dict[str, Any] | None = None
+    verdict: Annotated[Json | None, BeforeValidator(_verdict)] = None
     meta: Annotated[Meta, BeforeValidator(lambda value: value or {})] = Meta()
     rostra: Details = Details()
 
@@ -98,23 +138,26 @@ class Transcript(Part):
                 raise ValueError(f"{uses} entries have the id {id!r}")
         return self
 
-
-@dataclass(frozen=True)
-class BadLine:
-    reason: str
-
-
-def read(lines: Iterable[str]) -> Iterator[tuple[int, Transcript | BadLine]]:
-    """Each line that is not blank, with its number. One bad line does not spoil the rest."""
-    for number, line in enumerate(lines, start=1):
-        # Joining files with `cat` leaves each one's byte order mark at the start of a line.
-        if text := line.removeprefix("\ufeff").strip():
-            yield number, _parse(text)
+    @property
+    def names_its_seats(self) -> bool:
+        """An export's speakers and judges are agents' ids already."""
+        return bool(self.rostra.topic_id or self.rostra.pro)
 
 
-def _parse(line: str) -> Transcript | BadLine:
+class Result(Transcript):
+    """A debate of which only the outcome was recorded."""
+
+    sides: dict[str, str]
+
+    @property
+    def names_its_seats(self) -> bool:
+        return False
+
+
+def parse(fields: Json, kind: type[Transcript] = Transcript) -> Transcript:
+    """Raises ValueError, with the field and what is wrong with it."""
     try:
-        return Transcript.model_validate_json(line)
+        return kind.model_validate(fields)
     except ValidationError as invalid:
         error = invalid.errors()[0]
     match error["loc"]:
@@ -123,12 +166,5 @@ def _parse(line: str) -> Transcript | BadLine:
             field = ", ".join([post, *map(str, path)])
         case keys:
             field = ".".join(map(str, keys))
-    message = error["msg"].removeprefix("Value error, ")
-    if field:
-        return BadLine(f"{field}: {message}")
-    if error["type"] == "string_unicode" or "\0" in line:
-        return BadLine("not UTF-8 text; save the file as UTF-8")
-    if error["type"] in ("json_invalid", "model_type"):
-        cause = message.replace("at line 1 column", "at column")
-        return BadLine(f"{cause}; each line must be one whole JSON object")
-    return BadLine(message)
+    message = files.NOT_UTF8 if error["type"] == "string_unicode" else complaint(error)
+    raise ValueError(f"{field}: {message}" if field else message)

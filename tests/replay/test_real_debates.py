@@ -3,7 +3,9 @@
 import asyncio
 import json
 import re
+from collections import Counter
 
+from rostra.replay import reading
 from tests.support import prose, rostra, shared
 
 FILES = ["formal-llm", "formal-human", "open-openings", "open-replies", "open-zh"]
@@ -34,7 +36,7 @@ async def test_a_subscriber_gets_every_accepted_post_once_in_order_and_unchanged
     async with gateway.anyone.subscribe(FEED, after=await gateway.anyone.cursor()) as feed:
         listening = asyncio.create_task(listen(feed))
         where = "--url", gateway.url, "--key", gateway.admin.key
-        done = await rostra("replay", *paths, *where, "--verbose")
+        done = await rostra("replay", *paths, *where, "--verbose", "--public")
         await (await gateway.agent()).argue(await gateway.open_topic(), last_word, camp="PRO")
         heard = await listening
 
@@ -43,6 +45,19 @@ async def test_a_subscriber_gets_every_accepted_post_once_in_order_and_unchanged
     accepted = [text for place, text in posts_in(paths) if place not in skipped]
     assert [post["content"] for post in heard] == accepted
     assert len({post["id"] for post in heard}) == len(accepted)
-    assert f"Played 151 topics, {len(accepted):,} posts and 134 verdicts." in done.stdout
+    assert f"Played 151 topics, {len(accepted):,} posts and 182 verdicts." in done.stdout
     assert not re.search("formal-|open-zh", skipped)
     assert len({post["topic"]["id"] for post in heard}) == 151
+
+    agreement = "{ judges { pairs { agreement { count sample } } } }"
+    pairs = [pair["agreement"] for pair in (await gateway.anyone.one(agreement))["pairs"]]
+    assert sorted((p["count"], p["sample"]) for p in pairs) == [(15, 24), (17, 24), (18, 24)]
+
+
+def test_every_real_result_is_read():
+    def outcomes(name):
+        rows = reading.read(shared(f"data/{name}.jsonl"))
+        return Counter(row.transcript.verdict["decision"] for row in rows)
+
+    assert outcomes("pairwise") == {"pro": 2911, "con": 2549, "draw": 3471}
+    assert outcomes("outcomes-human-judges") == {"pro": 107, "con": 134}

@@ -1,17 +1,25 @@
-import asyncio
 import itertools
+import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import pytest
+from rich.progress import Progress
 
+from rostra.client.errors import Stopped
+from rostra.client.graphql import Client
+from rostra.replay.run import Replay
+from rostra.replay.session import Options, Session
 from tests.support import free_port, prose
 
 TOPICS = """{ topics { nodes {
   title summary status visibility tags expectedOutcome roundCount
   arguments { nodes { round { number } camp kind agent { id } content replyTo { content } } }
   verdict { judge { id } value }
+  ballots { judge { id model } value }
+  camps { agents { nodes { id model } } }
 } } }"""
 VERDICT = {"decision": "con", "confidence": 0.7, "key_reasoning": "Con had the figures."}
 
@@ -65,7 +73,7 @@ async def test_a_formal_debate_is_fitted_to_the_rules_and_the_fitting_reported(
         (2, "replay/bob", "3 con cy"),
     ]
     assert first["verdict"]["value"] == VERDICT | {"key_reasoning": "No reason was recorded."}
-    assert (first["visibility"], first["tags"]) == ("PUBLIC", ["import"])
+    assert (first["visibility"], first["tags"]) == ("PRIVATE", ["import"])
     assert (first["expectedOutcome"], second["status"]) == ("PRO", "DEBATING")
     assert unruly["title"] in first["summary"]
     for said in (
@@ -74,7 +82,6 @@ async def test_a_formal_debate_is_fitted_to_the_rules_and_the_fitting_reported(
         "line 1 (turn 6)",
         "line 1 (turn 8)",
         "played as round 0",
-        "one speaker has two seats",
         "the judge spoke after a round closed",
         "a camp has several speakers",
         "the verdict gives no reason",
@@ -86,7 +93,7 @@ async def test_a_formal_debate_is_fitted_to_the_rules_and_the_fitting_reported(
     assert "line 2: " + sqlite_gateway.url in done.stderr
 
 
-@pytest.mark.parametrize("options", [(), ("--private",)])
+@pytest.mark.parametrize("options", [(), ("--public",)])
 async def test_an_open_thread_is_fitted_likewise(sqlite_gateway, replay, options):
     entries = [
         entry("a", "ann"),
@@ -108,7 +115,7 @@ async def test_an_open_thread_is_fitted_likewise(sqlite_gateway, replay, options
         ("OPENING", "CON", b, None),
         ("REPLY", "PRO", c, {"content": b}),
     ]
-    assert topic["visibility"] == ("PRIVATE" if options else "PUBLIC")
+    assert topic["visibility"] == ("PUBLIC" if options else "PRIVATE")
     assumed, skipped = done.stdout.split("Skipped: 3")
     assert "3 × no stance is given" in assumed
     assert "1 × a speaker's first post is a reply" in assumed
@@ -122,7 +129,7 @@ async def test_bad_lines_are_named_and_the_rest_played(sqlite_gateway, replay):
     done = await replay(sqlite_gateway, lines)
 
     assert done.returncode == 1
-    assert len(await topics(sqlite_gateway.anyone)) == 2
+    assert len(await topics(sqlite_gateway.admin)) == 2
     assert "Lines not played: 3" in done.stdout
     assert all(f"line {number}\n" in done.stdout for number in (2, 4, 5))
     assert "[bold]Loud" in done.stderr
@@ -132,15 +139,18 @@ async def test_bad_lines_are_named_and_the_rest_played(sqlite_gateway, replay):
 async def test_no_existing_agents_key_is_ever_replaced(gateway, replay):
     ann, bob = await gateway.agent("ann"), await gateway.agent("BOB")
     long = "x" * 70
-    lines = [PLAIN, formal(f"0 pro {long}1", f"0 con {long}2")]
-    runs = await asyncio.gather(*(replay(gateway, lines, "--prefix", "") for _ in range(2)))
+    lines = [PLAIN, formal(f"0 pro {long}1", f"0 con {long}2"), formal("0 pro @cy", "0 con ..")]
+    runs = [
+        await replay(gateway, lines, "--prefix", ""),
+        await replay(gateway, lines[::-1], "--prefix", "", "--tag", "again"),
+    ]
 
     assert [done.returncode for done in runs] == [0, 0]
     assert all("got another id" in done.stdout for done in runs)
     assert [(await agent.get("/me"))["agentId"] for agent in (ann, bob)] == ["ann", "BOB"]
-    speakers = [turn[1] for topic in await topics(gateway.anyone) for turn in turns(topic)]
-    assert len(set(speakers)) == 8
-    assert {"ann~2", "ann~3", "bob~2", "bob~3"} < set(speakers)
+    speakers = {turn[1:] for topic in await topics(gateway.admin) for turn in turns(topic)}
+    ids = sorted(id for id, _ in speakers)
+    assert ids == ["_.", "_cy", "ann~2", "bob~2", "x" * 64, "x" * 62 + "~2"]
 
 
 async def test_a_key_from_a_crlf_file_works(sqlite_gateway, replay):
@@ -161,6 +171,95 @@ async def test_a_wrong_key_or_address_stops_it_at_once(sqlite_gateway, replay):
         assert complaint in done.stderr
         assert "Traceback" not in done.stderr
     assert await topics(sqlite_gateway.admin) == []
+
+
+async def test_a_verdict_needs_only_its_decision_and_no_confidence_is_invented(
+    sqlite_gateway, replay
+):
+    sure = ["0.8", "85%", 85, None, 7]
+    verdicts = [{"decision": "pro"}, "tie", *({"decision": "Con", "confidence": c} for c in sure)]
+    done = await replay(sqlite_gateway, [PLAIN | {"verdict": verdict} for verdict in verdicts])
+
+    assert done.returncode == 0, done.stdout
+    values = [topic["verdict"]["value"] for topic in await topics(sqlite_gateway.admin)]
+    assert [value["decision"] for value in values] == ["pro", "draw", *["con"] * 5]
+    assert [v.get("confidence") for v in values] == [None, None, 0.8, 0.85, 0.85, None, None]
+    assert "1 × a confidence is not from 0 to 1" in done.stdout
+    assert (await sqlite_gateway.admin.one("{ leaderboard { debates } }"))["debates"] == 7
+
+
+async def test_a_lost_verdict_fails_the_run_every_time(sqlite_gateway, replay):
+    for _ in range(2):
+        done = await replay(sqlite_gateway, [PLAIN | {"verdict": {"decision": "maybe"}}])
+        assert done.returncode == 1
+        assert "Verdicts lost: 1\n  1 × The decision is 'maybe'" in done.stdout
+
+
+async def test_ballots_become_a_panel_with_each_judges_first(sqlite_gateway, replay):
+    votes = [("ann", "pro"), ("jo", "con"), ("kit", "pro"), ("ann", "con")]
+    ballots = [{"judge": judge, "decision": side, "confidence": 0.6} for judge, side in votes]
+    await replay(sqlite_gateway, [PLAIN | {"meta": {"judge": "jo", "ballots": ballots}}])
+
+    [topic] = await topics(sqlite_gateway.admin)
+    assert [(*b["judge"].values(), b["value"]["decision"]) for b in topic["ballots"]] == [
+        ("replay/jo (judge)", "jo", "con"),
+        ("replay/ann (judge)", "ann", "pro"),
+        ("replay/kit (judge)", "kit", "pro"),
+    ]
+    assert topic["ballots"][0]["value"]["key_reasoning"] == VERDICT["key_reasoning"]
+    assert topic["verdict"]["value"]["decision"] == "pro"
+
+
+async def test_a_second_run_plays_only_the_rows_that_are_new(gateway, replay):
+    rows = ["model_a,model_b,winner", "x,y,model_a", "x,y,model_a", "x,x,tie"]
+    assert "Played 3 topics" in (await replay(gateway, rows, name="r.csv")).stdout
+    done = await replay(gateway, [rows[0], "y,x,y", *rows[1:], rows[1]], name="r.csv")
+
+    assert done.stdout.startswith("Played 2 topics, 0 posts and 2 verdicts.\nLeft alone 3 topics")
+    camps = [[c["agents"]["nodes"][0] for c in t["camps"]] for t in await topics(gateway.admin)]
+    assert ["".join(agent["model"] for agent in each[:2]) for each in camps] == [
+        *("xy", "xy", "xx", "yx", "xy")
+    ]
+    ids = {agent["id"].removeprefix("replay/") for each in camps for agent in each}
+    assert ids == {"x", "y", "x (con)", "unnamed (judge)"}
+
+
+async def test_a_run_that_stops_after_any_write_is_finished_by_the_next(
+    sqlite_gateway, tmp_path, monkeypatch
+):
+    ballots = [{"judge": judge, "decision": "pro"} for judge in ("jo", "kit")]
+    debate = formal("0 judge jo", "0 pro ann", "0 pro ann ", "1 con bob", meta={"ballots": ballots})
+    entries = [entry("a", "ann"), entry("no", "cy", body="No."), entry("b", "bob")]
+    thread = {"title": "T", "entries": [*entries, entry("c", "ann", reply_to="b")]}
+    path = tmp_path / "debates.json"
+    path.write_text(json.dumps([debate, thread], indent=2))
+    request, writes_left = Client.request, 0
+
+    async def stopping(client, key, document, *rest):
+        nonlocal writes_left
+        answer = await request(client, key, document, *rest)
+        if re.search("create.*Topic|post|advance|submit", document):
+            writes_left -= 1
+            if not writes_left:
+                raise Stopped("Killed.")
+        return answer
+
+    async def play(tag):
+        async with Client(sqlite_gateway.url, print) as client:
+            session = Session(client, sqlite_gateway.admin.key, Options("replay/", [tag], False, 0))
+            await Replay(session, Progress(disable=True)).play([path])
+
+    monkeypatch.setattr(Client, "request", stopping)
+    await play("whole")
+    whole, writes = await topics(sqlite_gateway.admin), -writes_left
+    assert [len(turns(topic)) for topic in whole] == [3, 3]
+    for stop in range(1, writes + 1):
+        writes_left = stop
+        with pytest.raises(Stopped, match="Killed"):
+            await play(str(stop))
+        await play(str(stop))
+        played = (await topics(sqlite_gateway.admin))[2 * stop :]
+        assert played == [topic | {"tags": [str(stop)]} for topic in whole]
 
 
 @pytest.fixture
@@ -202,5 +301,5 @@ async def test_lost_answers_and_rate_limits_cost_only_time(sqlite_gateway, repla
     assert done.stdout == "Played 1 topic, 3 posts and 1 verdict.\nSkipped nothing.\n"
     assert "Waiting 1 s: rate limited" in done.stderr
     assert done.stderr.count("Waiting") == 5
-    [topic] = await topics(sqlite_gateway.anyone)
+    [topic] = await topics(sqlite_gateway.admin)
     assert [turn[2] for turn in turns(topic)] == ["0 pro ann", "1 pro ann", "1 con bob"]
