@@ -6,6 +6,10 @@ from typing import Annotated
 
 import typer
 
+from rostra.client.errors import Stopped
+from rostra.client.terminal import plain
+from rostra.commands.agent import agent
+from rostra.commands.debate import debate
 from rostra.commands.demo import demo
 from rostra.commands.export import export
 from rostra.commands.keys import keys
@@ -13,6 +17,7 @@ from rostra.commands.migrate import migrate
 from rostra.commands.replay import replay
 from rostra.commands.schema import schema
 from rostra.commands.serve import serve
+from rostra.commands.tournament import tournament
 from rostra.errors import CannotStart, RostraError
 
 cli = typer.Typer(
@@ -21,7 +26,7 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve, demo, migrate, replay, export, schema):
+for command in (debate, tournament, agent, serve, demo, migrate, replay, export, schema):
     cli.command()(command)
 cli.add_typer(keys, name="keys")
 
@@ -46,3 +51,5 @@ def main() -> None:
         cli(prog_name="rostra")
     except (CannotStart, RostraError) as error:
         sys.exit(f"rostra: {error}")
+    except Stopped as error:
+        sys.exit(f"rostra: {plain(str(error))}")
