@@ -1,6 +1,7 @@
 """Managed databases: TLS, sockets, passwords, and a server with defaults of its own."""
 
 import asyncio
+import socket
 import tempfile
 import tomllib
 from contextlib import closing
@@ -13,6 +14,7 @@ from packaging.requirements import Requirement
 
 from rostra.errors import CannotStart
 from rostra.models import migrations
+from rostra.models.engine.drivers import mysql_connect
 from rostra.models.engine.drivers.mysql_connect import connect
 from rostra.settings import Settings
 from tests.support import PEPPER, ROOT, DatabaseServer, Process
@@ -38,8 +40,8 @@ class Managed(DatabaseServer):
         return self.socket.exists() and await Process.ready(self) and await super().ready()
 
     def connect(self, database=None):
-        socket = str(self.socket)
-        return pymysql.connect(unix_socket=socket, user="root", database=database, autocommit=True)
+        path = str(self.socket)
+        return pymysql.connect(unix_socket=path, user="root", database=database, autocommit=True)
 
     def url_with(self, query, host="127.0.0.1", user="rostra"):
         login = f"{user}:{quote(PASSWORD, safe='')}"
@@ -149,6 +151,16 @@ async def test_no_login_goes_to_a_server_that_withholds_tls(managed):
         with pytest.raises(pymysql.OperationalError, match="SSL is required"):
             await connect(settings)
         assert [await received.get(), await received.get()] == [b"", b""]
+
+
+def test_only_the_login_of_a_migration_has_a_time_limit(managed, monkeypatch):
+    with migrations.exclusively(Settings(database_url=managed.url_with(""))) as connection:
+        assert connection.connection.dbapi_connection._sock.gettimeout() is None
+    monkeypatch.setattr(mysql_connect, "LOGIN_SECONDS", 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        settings = Settings(database_url=f"mysql://u@127.0.0.1:{silent.getsockname()[1]}/d")
+        with pytest.raises(CannotStart, match="timed out"):
+            migrations.set_up(settings)
 
 
 async def test_a_unix_socket_needs_no_host(managed, serve):

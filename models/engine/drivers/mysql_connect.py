@@ -9,6 +9,8 @@ from pymysql.constants import CLIENT, CR
 from rostra.settings import Settings
 from rostra.urls import mysql
 
+LOGIN_SECONDS = 10
+
 
 class _Connection(aiomysql.Connection):  # type: ignore[misc]
     """aiomysql itself logs in without TLS when a server, or an impostor, does not offer it."""
@@ -41,13 +43,16 @@ async def connect(settings: Settings, **options: Any) -> Any:
 
 def connect_blocking(settings: Settings) -> "pymysql.Connection[Any]":
     server = mysql.parse(settings.database_url or "")
-    return pymysql.connect(
+    connection = pymysql.connect(
         database=server.database,
         # Given no context, PyMySQL uses TLS if the server offers it, and verifies nothing.
         ssl=server.tls if server.requires_tls else None,
         ssl_disabled=server.tls is None,
+        read_timeout=LOGIN_SECONDS,  # a wrong port may belong to a server that never speaks first
         **_login(server),
     )
+    connection._read_timeout = None  # type: ignore[attr-defined]  # a migration may take hours
+    return connection
 
 
 def _login(server: mysql.MysqlServer) -> dict[str, Any]:
