@@ -1,4 +1,4 @@
-"""Redis over TLS and over a socket, both for waking processes and for counting allowances."""
+"""Redis over TLS and over a socket, both for waking processes and for counting sign-ins."""
 
 import tempfile
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from redis.asyncio import Redis
 
+from tests.owners.browsing import Browser
 from tests.support import RedisServer, free_port, until
 
 
@@ -18,7 +19,7 @@ from tests.support import RedisServer, free_port, until
         "unix://:p%40ss@{socket}?db=2",
     ],
 )
-async def test_a_url_is_honoured(url, certificates, sqlite, launch, stack, caplog):
+async def test_a_url_is_honoured(url, certificates, sqlite, launch, stack):
     folder, port = Path(stack.enter_context(tempfile.TemporaryDirectory())), free_port()
     tls = certificates.fill("--tls-cert-file {server} --tls-key-file {server_key}").split()
     options = ["--tls-port", port, *tls, "--tls-auth-clients", "no", "--requirepass", "p@ss"]
@@ -29,9 +30,6 @@ async def test_a_url_is_honoured(url, certificates, sqlite, launch, stack, caplo
     url = url.format(port=port, ca=certificates.ca, socket=folder / "socket")
     gateway = await launch(sqlite, redis_url=url, rate_limits=True)
     await until(redis.pubsub_channels)
-
-    async def has_counted():
-        await gateway.open_topic()
-        return await redis.keys()
-
-    await until(has_counted)
+    async with Browser(gateway) as person:
+        await person.ask_for_link("ada@example.org")
+    assert await redis.keys()
