@@ -48,34 +48,38 @@ class RestEndpoint:
         self._routes = routes
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
+        request, gateway = Request(scope, receive), self._gateway
         try:
-            ctx = scope["ctx"] = await self._gateway.admit(key_of(request), address_of(request))
-            if request.method == "POST":
-                receive = replaying(await _json_body(request, ctx), receive)
+            caller, account = await gateway.identify(key := key_of(request), address_of(request))
         except RostraError as error:
             return await problem(error).send(send)
-        routed = {
-            **scope,
-            "path": scope["path"].rstrip("/"),
-            "query_string": _without_blanks(scope["query_string"]),
-        }
         if request.method not in ("GET", "HEAD"):
-            async with ctx:
-                return await self._routes(routed, receive, _Reply(ctx, send))
+            return await self._write(request, await gateway.begin(caller, account, key), send)
         # The host is part of the question, since a `next` URL may be built from it.
         where = (scope["scheme"], request.headers.get("host", ""), scope["raw_path"])
-        read = Read(scope, ctx.caller, ctx.account, *where, scope["query_string"])
-        answer = read.kept(self._gateway.answers)
+        read = Read(scope, caller, account, *where, scope["query_string"])
+        answer = read.kept(gateway.answers)
         if answer is None:
-            async with ctx:
-                answer = await self._read(request, {**routed, "method": "GET"}, read, send)
+            async with await gateway.begin(caller, account, key) as ctx:
+                answer = await self._read(request, ctx, read, send)
         if answer:
             await read.send(answer, send, request.headers.get("if-none-match"))
 
-    async def _read(self, request: Request, routed: Scope, read: Read, send: Send) -> Answer | None:
+    async def _write(self, request: Request, ctx: RequestContext, send: Send) -> None:
+        try:
+            body = await _json_body(request, ctx) if request.method == "POST" else b""
+        except RostraError as error:
+            return await problem(error).send(send)
+        async with ctx:
+            with ctx.account.holding(len(body)):
+                receive = replaying(body, request.receive)
+                await self._routes(_routed(request.scope, ctx), receive, _Reply(ctx, send))
+
+    async def _read(
+        self, request: Request, ctx: RequestContext, read: Read, send: Send
+    ) -> Answer | None:
         """Gives a whole answer. The route has itself sent a refusal or a download."""
-        ctx: RequestContext = routed["ctx"]
+        routed = {**_routed(request.scope, ctx), "method": "GET"}
 
         async def route() -> Answer | None:
             reply = _Reply(ctx, send, is_read=True)
@@ -91,6 +95,11 @@ class RestEndpoint:
         within_topics = "topicId" in routed["path_params"]
         is_shared = within_topics and routed["route"].path.endswith(_SAME_FOR_EVERY_READER)
         return await read.keep(ctx, answer, within_topics=within_topics, is_shared=is_shared)
+
+
+def _routed(scope: Scope, ctx: RequestContext) -> Scope:
+    path, query = scope["path"].rstrip("/"), _without_blanks(scope["query_string"])
+    return {**scope, "ctx": ctx, "path": path, "query_string": query}
 
 
 def _without_blanks(query: bytes) -> bytes:

@@ -117,7 +117,12 @@ class Gateway:
 
     async def admit(self, key: str | None, address: str) -> "RequestContext":
         """How every request begins."""
-        return RequestContext(self, *await self.identify(key, address), key)
+        return await self.begin(*await self.identify(key, address), key)
+
+    async def begin(self, caller: Caller, account: Account, key: str | None) -> "RequestContext":
+        """For a request that has been identified, and that no kept answer serves."""
+        await self.allowances.arrivals.wait_for_start(account)
+        return RequestContext(self, caller, account, key)
 
     async def identify(self, key: str | None, address: str) -> tuple[Caller, Account]:
         """Judges a request's key by the log as of its arrival, and charges for the request."""

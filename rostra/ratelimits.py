@@ -20,11 +20,10 @@ from rostra.errors import RateLimited
 
 log = logging.getLogger(__name__)
 
-Spent = Literal["request", "sign-in", "mail"]
+Spent = Literal["sign-in", "mail"]
 Held = Literal["connection", "wait"]
 
 RATES: dict[Spent, tuple[RateLimitItem, str]] = {
-    "request": (parse("6000/minute"), "requests"),
     "sign-in": (parse("30/hour"), "sign-in links for one network address"),
     "mail": (parse("5/15 minutes"), "sign-in links for one mailbox"),
 }

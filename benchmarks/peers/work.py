@@ -57,8 +57,9 @@ class RepeatedRead(Work):
             [debate] = _own([self.debate], server)
             await read_for(self.sized(3))
             # The cache is as warm as it can be, and the very next read must show the last post.
-            await debate.post()
-            await _read(server.anyone, debate, afresh=False)
+            if await _posts_stored(server.anyone, debate) == len(debate.posts):
+                await debate.post()
+                await _read(server.anyone, debate, afresh=False)
             for _ in range(self.runs):
                 with server.meter() as meter:
                     meter.done = await read_for(self.sized(2))
@@ -79,11 +80,11 @@ class FirstRead(Work):
             return debate
 
         self.keys = await _keys(house, self.connections)
-        self.debates = await each(played, range(self.sized(200)))
+        self.debates = await each(played, range(20 if self.quick else 100))
 
     async def measure(self, contender: Contender) -> AsyncGenerator[Meter, None]:
         async with contender.serve() as server:
-            await self._read_for(self.sized(4), server)
+            await self._read_for(self.sized(3), server)
             for _ in range(self.runs):
                 yield await self._read_for(self.sized(2), server)
 
@@ -169,6 +170,12 @@ def _own(debates: list[Debate], server: Server) -> list[Debate]:
 async def _keys(house: House, count: int) -> list[str]:
     readers = await house.enrol(*(f"reader-{number}" for number in range(count)))
     return [str(reader.key) for reader in readers]
+
+
+async def _posts_stored(api: Api, debate: Debate) -> int:
+    """Servers that share a database find the last post made by the first of them."""
+    rounds = (await api.graphql(TRANSCRIPT, id=debate.id))["topic"]["rounds"]
+    return sum(len(round["arguments"]["nodes"]) for round in rounds)
 
 
 async def _seat(audience: Audience, server: Server, debate: Debate, subscribers: int) -> None:

@@ -103,6 +103,7 @@ class Snapshot:
         async with self._turn:
             connection = await self._connected()
             try:
+                await meter.pace()
                 await connection.select(steps, keep)
             except Exception:
                 rows.clear()

@@ -93,7 +93,7 @@ class Compiled:
             self._row_bytes = _VALUE_BYTES * len(clause.selected_columns)
             clause, self.decode = _plan_rows(clause, texts, packed=dialect == "mysql")
             self._long = [i for i, each in enumerate(clause.selected_columns) if _is_long(each)]
-            self.rows_at_once = 16 if self._long else 128
+            self.rows_at_once = 4 if self._long else 128
         compiled = clause.compile(
             dialect=_DIALECTS[dialect], compile_kwargs={"render_postcompile": True}
         )

@@ -9,6 +9,7 @@ from ipaddress import IPv6Address, IPv6Network
 from time import monotonic
 from weakref import WeakValueDictionary
 
+from rostra.allowance.arrivals import Arrivals
 from rostra.allowance.gates import Gate
 from rostra.errors import RateLimited
 
@@ -35,6 +36,7 @@ class Allowances:
         self.enabled = enabled
         self.held = 0
         self.turns = Gate(1, 1)  # on the event loop, for work that has been long on it
+        self.arrivals = Arrivals()
         self.documents = Gate(1, 1)  # for parsing long ones
         self._active: dict[str, Account] = {}
         self._referenced: WeakValueDictionary[str, Account] = WeakValueDictionary()
@@ -57,6 +59,7 @@ class Account:
         self.process = process
         self.is_limited = process.enabled
         self.held = 0
+        self.heavy_until = 0.0
         self._repaid_at = self._charged_at = self._recent = 0.0
 
     def charge(self, seconds: float) -> None:

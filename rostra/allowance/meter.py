@@ -118,8 +118,11 @@ class Meter:
             await asyncio.shield(self._pause)  # all of the request's tasks wait for one turn
 
     def _is_heavy(self) -> bool:
-        is_large = self.spent > _HEAVY_SECONDS or self._held > _HEAVY_BYTES
-        return is_large and not self.account.is_own_work
+        """A caller's requests tend to be alike, so its next few are taken to be heavy too."""
+        account, now = self.account, monotonic()
+        if self.spent > _HEAVY_SECONDS or self._held > _HEAVY_BYTES:
+            account.heavy_until = now + 1
+        return now < account.heavy_until and not account.is_own_work
 
     def _end_slice(self) -> None:
         self._slice_began = None

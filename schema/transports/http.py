@@ -95,7 +95,7 @@ class _Exchange:
             read = Read(scope, caller, account, self._media_type, scope["query_string"], body)
             if self._accepted.json and (kept := read.kept(gateway.answers)):
                 return await read.send(kept, self._send, self._header(b"if-none-match"))
-            await self._run(RequestContext(gateway, caller, account, key), body, read)
+            await self._run(await gateway.begin(caller, account, key), body, read)
         except ClientDisconnect:
             raise
         except Exception as error:

@@ -7,6 +7,7 @@ from rostra.errors import BadInput, TooLarge, Unavailable
 from rostra.models.engine.statements import Compiled
 
 STATEMENT_SECONDS = 10
+CHUNK_BYTES = 128 * 1024
 
 Mode = Literal["snapshot", "write", "autocommit"]
 Step = tuple[Compiled, Mapping[str, Any]]

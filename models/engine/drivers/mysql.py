@@ -15,6 +15,7 @@ from pymysql.constants import ER, FIELD_TYPE
 from rostra.errors import Unavailable
 from rostra.models.columns import Instant
 from rostra.models.engine.drivers import (
+    CHUNK_BYTES,
     FULL,
     LOCKED,
     READ_ONLY,
@@ -29,6 +30,7 @@ from rostra.models.engine.drivers import (
     unencodable,
 )
 from rostra.models.engine.drivers.mysql_connect import connect
+from rostra.models.engine.statements import Compiled
 from rostra.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -36,6 +38,7 @@ log = logging.getLogger(__name__)
 _CONNECT_SECONDS = 2
 _TRUSTED_IDLE_SECONDS = 0.5
 _STEPS_AT_ONCE = 200
+_ROWS_AT_ONCE = 128  # which aiomysql parses in about a millisecond
 _RACES = (ER.LOCK_DEADLOCK, ER.DUP_ENTRY)
 _TIMEOUTS = (1969, 3024)  # MariaDB's, MySQL's
 _CAUSES = {
@@ -151,9 +154,7 @@ class MysqlConnection:
                 self._is_selecting = True
                 await self._stream.execute(sql)
                 while self._is_selecting:
-                    rows = await self._stream.fetchmany(statement.rows_at_once)
-                    self._is_selecting = len(rows) == statement.rows_at_once
-                    await keep(rows, statement.size_of(rows))
+                    await keep(*await self._fetch(statement))
 
     async def rollback(self) -> None:
         if not self._db.get_autocommit():
@@ -165,6 +166,14 @@ class MysqlConnection:
             self._canceller.cancel(self._db.thread_id())
         self._was_stopped = True
         self._db.close()
+
+    async def _fetch(self, statement: Compiled) -> tuple[RawRows, int]:
+        rows, size = list[Any](), 0
+        while self._is_selecting and size < CHUNK_BYTES and len(rows) < _ROWS_AT_ONCE:
+            rows += (few := await self._stream.fetchmany(statement.rows_at_once))
+            size += statement.size_of(few)
+            self._is_selecting = len(few) == statement.rows_at_once
+        return rows, size
 
     def _text(self, step: Step) -> str:
         statement, values = step

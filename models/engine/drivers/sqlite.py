@@ -19,6 +19,7 @@ from typing import Any, TypeVar
 from rostra.errors import TooLarge, Unavailable
 from rostra.models.columns import Instant, Json
 from rostra.models.engine.drivers import (
+    CHUNK_BYTES,
     FULL,
     LOCKED,
     READ_ONLY,
@@ -38,7 +39,6 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _INLINE_SECONDS = 0.002
-_CHUNK_BYTES = 256 * 1024
 _LOCK_POLL_SECONDS = 0.003
 _COLLECTIONS = (list, tuple, set, frozenset)
 _CAUSES = {sqlite3.SQLITE_READONLY: READ_ONLY, sqlite3.SQLITE_FULL: FULL}
@@ -175,7 +175,7 @@ class SqliteConnection:
         """The next rows, their size, and whether there may be more."""
         rows, size = list[Any](), 0
         with _translated():
-            while size < _CHUNK_BYTES:
+            while size < CHUNK_BYTES:
                 rows += (few := self._cursor.fetchmany(statement.rows_at_once))
                 size += statement.size_of(few)
                 if len(few) < statement.rows_at_once:

@@ -1,0 +1,53 @@
+"""What each of the request path's shortcuts buys: Rostra with it, and with only it turned off."""
+
+import sys
+from argparse import Namespace
+from functools import partial
+
+from benchmarks.harness import Table, deployment, median, options, run
+from benchmarks.peers.__main__ import headline, take_turns
+from benchmarks.peers.contenders import Contender, rostra
+from benchmarks.peers.work import WORK
+
+# Each with the database and the work that it is there for.
+SHORTCUTS = {
+    "coalescing": ("mariadb", "first-read"),
+    "gc-tuning": ("mariadb", "first-read"),
+    "single-scan": ("mariadb", "first-read"),
+    "plain-rows": ("mariadb", "first-read"),
+    "packed-rows": ("mariadb", "lone-first-read"),
+    "own-executor": ("mariadb", "lone-first-read"),
+    "inline-sqlite": ("sqlite", "lone-first-read"),
+    "answer-cache": ("sqlite", "repeated-read"),
+    "corking": ("sqlite", "repeated-read"),
+    "own-histogram": ("sqlite", "repeated-read"),
+}
+
+
+async def compare(chosen: Namespace) -> None:
+    table = Table("Per CPU-second of the server", "Shortcut", "Work", "On", "Off", "Gain, %")
+    for database, row in dict.fromkeys(SHORTCUTS[name] for name in chosen.shortcuts):
+        names = [name for name in chosen.shortcuts if SHORTCUTS[name] == (database, row)]
+        work = WORK[row](chosen.runs, chosen.quick)
+        async with deployment(database) as deployed:
+            async with deployed.serve() as organizer:
+                await work.prepare(organizer.house)
+            deployed.refresh_statistics()
+            contenders = {"all on": rostra(deployed)}
+            for name in names:
+                program = (sys.executable, "-m", "benchmarks.peers.switches", name, "serve")
+                serve = partial(deployed.serve, program=program)
+                contenders[name] = Contender(serve, serve)
+            results = await take_turns(row, work, contenders)
+        rates = {name: median(map(headline, runs)) for name, runs in results.items()}
+        for name in names:
+            on, off = rates["all on"], rates[name]
+            table.add(name, f"{row} on {database}", on, off, 100 * (on / off - 1))
+    table.show()
+
+
+if __name__ == "__main__":
+    parser = options(__doc__)
+    parser.add_argument("--shortcuts", nargs="+", choices=SHORTCUTS, default=list(SHORTCUTS))
+    parser.add_argument("--runs", type=int, default=3)
+    run(compare(parser.parse_args()))

@@ -1,0 +1,80 @@
+"""`python -m benchmarks.peers.switches SHORTCUT serve ...` is Rostra with that shortcut off."""
+
+import gc
+import sys
+from functools import partial
+from types import SimpleNamespace
+
+import prometheus_client
+
+from rostra import cli, metrics
+from rostra.caches.answers import AnswerCache
+from rostra.models.engine import statements
+from rostra.models.engine.drivers import sqlite, took_too_long
+from rostra.resolvers.core import paging
+from rostra.schema.execution import coalescing
+from rostra.schema.execution.operations import Operation
+from rostra.server.corking import CorksResponses
+
+
+def coalescing_off() -> None:
+    coalescing.MAX_BATCH = 1
+
+
+def corking_off() -> None:
+    del CorksResponses._start_asgi_task
+
+
+def single_scan_off() -> None:
+    paging._FEW = paging.MAX_PAGE + 1
+
+
+def packed_rows_off() -> None:
+    plan = statements._plan_rows
+    statements._plan_rows = lambda select, texts, packed: plan(select, texts, packed=False)
+
+
+def plain_rows_off() -> None:
+    statements.ABCMeta = SimpleNamespace(__new__=lambda _, __, bases, ___: bases[0])
+
+
+def inline_sqlite_off() -> None:
+    allow = sqlite.SqliteConnection._allow
+
+    def never_inline(connection: sqlite.SqliteConnection, seconds: float) -> None:
+        if seconds == sqlite._INLINE_SECONDS:
+            raise took_too_long()
+        allow(connection, seconds)
+
+    sqlite.SqliteConnection._allow = never_inline
+
+
+def gc_tuning_off() -> None:
+    gc.freeze = gc.set_threshold = lambda *_: None
+
+
+def own_executor_off() -> None:
+    Operation.needs_strawberry = lambda *_: True
+
+
+def answer_cache_off() -> None:
+    AnswerCache.would_keep = lambda *_: False
+
+
+def own_histogram_off() -> None:
+    new = partial(prometheus_client.Histogram, "any", "", registry=None, buckets=metrics._BOUNDS)
+
+    class Theirs:
+        def __init__(self) -> None:
+            self._observe = new().observe
+
+        def observe(self, seconds: float, times: int = 1) -> None:
+            for _ in range(times):
+                self._observe(seconds)
+
+    metrics._Histogram = Theirs
+
+
+if __name__ == "__main__":
+    globals()[f"{sys.argv.pop(1).replace('-', '_')}_off"]()
+    cli.main()
