@@ -21,6 +21,8 @@ _IS_IGNORED = re.compile("[\u0300-\u036f\ufe00-\ufe0f\U000e0100-\U000e01ef]").ma
 
 _LINK = re.compile(r"\[([^][]*+)\]\(https?://[^\s()]*+(?:\([^\s()]*+\)[^\s()]*+)?\)")
 _EMPHASIS = re.compile(r"(?<!\d)(\*{1,3}|~~)([^*~\n]++)\1")
+# Normalizing takes quadratic time over a run of combining marks, so it is given short parts.
+_PARTS = re.compile(r".{1,400}(?:\s|\Z)|.{1,400}", re.DOTALL)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _LOOSE_APOSTROPHE = re.compile(rb"'(?:(?<![^ ']')|(?![^ ']))")
 _SEPARATORS = bytes(b for b in range(128) if not chr(b).isalnum() and chr(b) != "'")
@@ -54,7 +56,8 @@ def simplified(text: str) -> str:
     """
     text = without_marks(text).replace("´", "'").replace("`", "'")
     if not text.isascii():
-        text = _NOT_ASCII.sub(_simplified_run, unicodedata.normalize("NFKC", text))
+        text = "".join(unicodedata.normalize("NFKC", part) for part in _PARTS.findall(text))
+        text = _NOT_ASCII.sub(_simplified_run, text)
     return text.lower()
 
 
