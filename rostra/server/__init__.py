@@ -46,6 +46,12 @@ def worker_app(served_at: str) -> App:
     """What each process of `rostra serve` runs."""
     app = create_app()
     app.gateway.served_at = served_at
+    tune_interpreter()
+    return app
+
+
+def tune_interpreter() -> None:
+    """For a process that serves, once it has imported all that it needs."""
     # Requests make many short-lived objects and few cycles. With the defaults, a third of a read
     # goes to collections that walk the imported libraries again and again.
     gc.freeze()
@@ -53,4 +59,3 @@ def worker_app(served_at: str) -> App:
     gc.enable()
     # A busy thread keeps the interpreter for this long after each system call of the event loop.
     sys.setswitchinterval(0.0005)
-    return app
