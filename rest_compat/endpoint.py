@@ -72,6 +72,7 @@ class RestEndpoint:
             return await problem(error).send(send)
         async with ctx:
             with ctx.account.holding(len(body)):
+                await ctx.meter.pace()
                 receive = replaying(body, request.receive)
                 await self._routes(_routed(request.scope, ctx), receive, _Reply(ctx, send))
 
@@ -147,7 +148,9 @@ class _Reply:
         ctx = self._ctx
         if self._is_read and answer.status == 200:
             self.whole = answer
-        elif isinstance(ctx.meter.stopped, Postponed) and not ctx.meter.is_long:
+        elif (
+            answer.status == Postponed.status and ctx.meter.was_postponed and not ctx.meter.is_long
+        ):
             self.is_postponed = True
         else:
             await ctx.close()

@@ -120,6 +120,7 @@ class TimedLease(Lease):
             left = self._began + drivers.STATEMENT_SECONDS - monotonic()
             self._timer = self._meter.loop.call_later(left, self._time_out)
         else:
+            self._meter.was_postponed = True
             self._stop(Postponed())
 
     def _time_out(self) -> None:

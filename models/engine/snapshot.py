@@ -31,7 +31,7 @@ class Snapshot:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        self._is_over = True
+        self._is_over = self.meter.is_over = True
         await self.close()
 
     async def all(self, statement: Statement[T], /, **values: Any) -> list[T]:

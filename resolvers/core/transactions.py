@@ -50,6 +50,7 @@ class Writes:
     async def run(self, action: Action[T]) -> T:
         if self.count:
             await self.db.publish()
+            await self.db.meter.pace()
         ctx, idempotency = WriteContext(self._runtime, self._caller, self.db), self._idempotency
         result = await (_once(ctx, action, idempotency, self.count) if idempotency else action(ctx))
         self.count += 1

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from time import monotonic
+from time import monotonic, thread_time
 from typing import NoReturn
 
 from rostra.allowance.accounts import OWN_WORK, Account, out_of_room
@@ -34,8 +34,11 @@ class Meter:
         self.stopped: RostraError | None = None
         self.may_postpone = False
         self.is_long = False  # so its next snapshot queues with the long reads
+        self.was_postponed = False
+        self.is_over = False  # work that outlives its request must not hold its caller's bytes
         self._loaded = self._built = self._held = 0
         self._slice_began: float | None = None
+        self._cpu_at_slice = 0.0
         self._has_turn = False
         self._pause: asyncio.Task[None] | None = None
 
@@ -71,6 +74,7 @@ class Meter:
 
     def reset(self) -> None:
         """For the end of a snapshot."""
+        self._charge_slice()
         if self._held:
             self.dropped()
         if self.stopped:
@@ -99,7 +103,7 @@ class Meter:
             return monotonic() - self._slice_began > SLICE_SECONDS
         if not self._has_turn and self._is_heavy():
             return True
-        self._slice_began, self._has_turn = monotonic(), False
+        self._slice_began, self._cpu_at_slice, self._has_turn = monotonic(), thread_time(), False
         self.loop.call_soon(self._end_slice)
         return False
 
@@ -112,8 +116,7 @@ class Meter:
             if self.stopped:
                 raise self.stopped
             if self._pause is None:
-                if self._slice_began is not None:
-                    self.charge(monotonic() - self._slice_began)
+                self._charge_slice()
                 self._pause = self.loop.create_task(self._wait_for_turn())
             await asyncio.shield(self._pause)  # all of the request's tasks wait for one turn
 
@@ -123,6 +126,11 @@ class Meter:
         if self.spent > _HEAVY_SECONDS or self._held > _HEAVY_BYTES:
             account.heavy_until = now + 1
         return now < account.heavy_until and not account.is_own_work
+
+    def _charge_slice(self) -> None:
+        if self._slice_began is not None and monotonic() - self._slice_began > SLICE_SECONDS:
+            began, self._cpu_at_slice = self._cpu_at_slice, thread_time()
+            self.charge(self._cpu_at_slice - began)
 
     def _end_slice(self) -> None:
         self._slice_began = None
@@ -140,7 +148,7 @@ class Meter:
         self._pause, self._has_turn = None, True
 
     def _hold(self, size: int) -> None:
-        if size > self._held:
+        if size > self._held and not self.is_over:
             self.account.hold(size - self._held)
             self._held = size
             if not self.account.has_room:

@@ -7,7 +7,9 @@ from typing import Any, TypeVar
 from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.types import Receive, Scope
 
-from rostra.errors import TooLarge, Unauthenticated
+from rostra.allowance.accounts import household
+from rostra.errors import RateLimited, TooLarge, Unauthenticated
+from rostra.gateway import Gateway
 from rostra.resolvers.core.transactions import Idempotency
 
 T = TypeVar("T")
@@ -49,20 +51,39 @@ async def receive_body(scope: Scope, receive: Receive, length: str | bytes | Non
         raise _too_large()
     if scope["method"] in ("GET", "HEAD"):
         return b""
-    pieces, size, more = [], 0, True
     try:
         async with asyncio.timeout(BODY_SECONDS):
-            while more:
-                message = await receive()
-                if message["type"] == "http.disconnect":
-                    raise ClientDisconnect
-                pieces.append(message.get("body", b""))
-                more = message.get("more_body", False)
-                if (size := size + len(pieces[-1])) > MAX_BODY:
-                    raise _too_large()
+            piece, more = await _piece(receive)
+            return await _rest(scope, receive, piece) if more else piece
     except TimeoutError:
         raise TooLarge(f"Send the body within the limit of {BODY_SECONDS} seconds.") from None
-    return b"".join(pieces)
+
+
+async def _piece(receive: Receive) -> tuple[bytes, bool]:
+    message = await receive()
+    if message["type"] == "http.disconnect":
+        raise ClientDisconnect
+    if len(piece := message.get("body", b"")) > MAX_BODY:
+        raise _too_large()
+    return piece, message.get("more_body", False)
+
+
+async def _rest(scope: Scope, receive: Receive, first: bytes) -> bytes:
+    """Its caller is not yet known, so an unfinished body counts toward its address's uploads."""
+    gateway: Gateway = scope["state"]["gateway"]
+    uploads = gateway.allowances.of(f"uploads of {household(address_of(HTTPConnection(scope)))}")
+    body, more = bytearray(first), True
+    while more:
+        with uploads.holding(len(body)):
+            if not uploads.has_room:
+                raise RateLimited(
+                    "Too many bodies are arriving. Send fewer at once.", retry_after=1
+                )
+            piece, more = await _piece(receive)
+        body += piece
+        if len(body) > MAX_BODY:
+            raise _too_large()
+    return bytes(body)
 
 
 def _too_large() -> TooLarge:

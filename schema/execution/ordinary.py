@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from inspect import isawaitable
 from typing import Any
@@ -60,11 +61,7 @@ class Execution:
 
         async def in_turn(roots: "_Roots") -> Result:
             for key in sorted(roots.resolvers, key=lambda key: key not in waiting):
-                try:
-                    value = roots.resolvers[key]()
-                    roots.values[key].set_result(await value if isawaitable(value) else value)
-                except Exception as error:
-                    roots.values[key].set_exception(error)
+                await roots.resolve(key)
             return await roots.execution
 
         return await self._holding_roots(in_turn)
@@ -110,6 +107,18 @@ class _Roots:
             self.asked.set_result(None)
         self.resolvers[key], self.values[key] = resolve, asyncio.Future()
         return self.values[key]
+
+    async def resolve(self, key: str) -> None:
+        """The executor cancels the fields that another's error has made pointless."""
+        future = self.values[key]
+        with suppress(asyncio.InvalidStateError):
+            try:
+                value = None if future.done() else self.resolvers[key]()
+                value = await value if isawaitable(value) else value
+            except Exception as error:
+                future.set_exception(error)
+            else:
+                future.set_result(value)
 
     async def finish(self, values: dict[str, Any]) -> Result:
         for key, value in values.items():

@@ -95,7 +95,9 @@ class _Exchange:
             read = Read(scope, caller, account, self._media_type, scope["query_string"], body)
             if self._accepted.json and (kept := read.kept(gateway.answers)):
                 return await read.send(kept, self._send, self._header(b"if-none-match"))
-            await self._run(await gateway.begin(caller, account, key), body, read)
+            async with await gateway.begin(caller, account, key) as ctx:
+                await ctx.meter.pace()  # so that reading a large body is charged too
+                await self._run(ctx, body, read)
         except ClientDisconnect:
             raise
         except Exception as error:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from rostra.allowance import meter
 from rostra.logs import request_id
 from rostra.models.engine.snapshot import Snapshot
 from tests.support.apis import GraphQL
@@ -31,6 +32,8 @@ EVERY_RELATION = """{
 def queries(monkeypatch):
     """The statements run for requests, as opposed to background work."""
     run = []
+    # On a busy machine, a pause for other requests would split a batch.
+    monkeypatch.setattr(meter, "SLICE_SECONDS", 60)
 
     def counting(method):
         def counted(self, statement, /, *arguments, **values):

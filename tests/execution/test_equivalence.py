@@ -8,6 +8,7 @@ import random
 import pytest
 from graphql import get_introspection_query
 from sqlmodel import select
+from strawberry.extensions import SchemaExtension
 from strawberry.types.graphql import OperationType
 
 from rostra.models.engine.statements import param, prepare
@@ -18,7 +19,7 @@ from tests.execution.selections import Selections, quoted
 from tests.support import Refused, prose, staff
 
 # After an error, graphql-core's own executor abandons the work it had begun beside it.
-pytestmark = pytest.mark.filterwarnings("ignore:coroutine 'Executor.*never awaited")
+pytestmark = pytest.mark.filterwarnings("ignore:coroutine '.*never awaited")
 
 
 @pytest.fixture(autouse=True)
@@ -39,7 +40,7 @@ class World:
     def __init__(self, gateway, chance):
         self.gateway, self.chance, self.arguments = gateway, chance, []
 
-    async def build(self):
+    async def build(self, changes=150):
         gateway = self.gateway
         self.agents = await gateway.agents(5)
         seats, invited = self.agents[:3], [agent.id for agent in self.agents[:3]]
@@ -52,7 +53,7 @@ class World:
         ]
         guest = gateway.client((await staff.share(gateway.admin, self.topics[1]))["token"])
         self.callers = [gateway.anyone, gateway.admin, guest, await gateway.system(), *self.agents]
-        for _ in range(150):
+        for _ in range(changes):
             await self.change()
 
     async def change(self):
@@ -143,6 +144,20 @@ async def test_queries_between_writes(gateway, seed):
         for _ in range(chance.randint(0, 3)):
             await world.change()
     assert answered > 150
+
+
+async def test_queries_under_an_extension(sqlite_gateway):
+    chance = random.Random(2)
+    world = World(sqlite_gateway, chance)
+    await world.build(changes=60)
+    selections = await world.selections()
+    sqlite_gateway.app.gateway.extensions = [SchemaExtension]
+    for _ in range(20):
+        caller, query = chance.choice(world.callers), selections.query()
+        variables = {"id": chance.choice(world.topics), "few": 2, "yes": True}
+        body = {"query": query, "variables": variables}
+        answer = (await caller.request("POST", "/graphql", json=body)).json()
+        assert_same(answer, await plainly(sqlite_gateway, caller, query, variables))
 
 
 async def test_subscriptions_of_many_callers(sqlite_gateway):

@@ -11,6 +11,7 @@ import pytest
 
 from rostra.caches.answers import AnswerCache
 from rostra.models.engine.snapshot import Snapshot
+from rostra.schema.execution.operations import Operation
 from tests.support import prose, staff, until
 
 
@@ -110,6 +111,39 @@ async def test_a_kept_answer_ends_with_its_key_its_link_or_its_topics_publicity(
         gateway.clock.advance(hours=1)
         assert (await ask(guest))[0] == 401
     assert len(taken) == 6
+
+
+async def test_readers_of_a_public_topic_share_one_kept_answer(sqlite_gateway, taken):
+    gateway, (member, outsider) = sqlite_gateway, await sqlite_gateway.agents(2)
+    public = await gateway.open_topic()
+    private = await gateway.open_topic(visibility="PRIVATE", invite=[member.id])
+    async with line_to(gateway) as line:
+
+        async def ask(topic):
+            callers = (member, outsider, None, gateway.admin)
+            return [await line.ask(b"".join(request(topic, caller))) for caller in callers]
+
+        controls = [headers["cache-control"] for _, headers, _ in await ask(public)]
+        assert controls == ["private, no-store"] * 2 + ["no-cache", "private, no-store"]
+        assert len(taken) == 3
+        seen = [bool(body["data"]["topic"]) for *_, body in await ask(private)]
+        assert (seen, len(taken)) == ([True, False, False, True], 3)
+
+
+async def test_queries_that_run_together_each_see_only_their_callers_topics(sqlite_gateway):
+    gateway, (member, outsider) = sqlite_gateway, await sqlite_gateway.agents(2)
+    public = await gateway.open_topic()
+    private = await gateway.open_topic(visibility="PRIVATE", invite=[member.id])
+    asks = [(key, topic) for key in (member.key, outsider.key, None) for topic in (private, public)]
+
+    async def ask(ctx, topic):
+        operation = Operation.of("query ($id: ID!) { topic(id: $id) { id } }", None, {"id": topic})
+        async with ctx:
+            return (await operation.run(ctx)).data["topic"]
+
+    contexts = [(await gateway.app.gateway.admit(key, ""), topic) for key, topic in asks]
+    found = await asyncio.gather(*(ask(*each) for each in contexts))
+    assert found == [{"id": private}, {"id": public}, None, {"id": public}, None, {"id": public}]
 
 
 async def test_pipelined_requests_are_answered_in_order(sqlite_gateway):

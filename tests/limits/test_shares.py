@@ -177,6 +177,24 @@ async def test_answers_that_wait_unread_count_toward_their_callers_memory(
     await until(lambda: allowances.held == 0)
 
 
+async def test_unfinished_bodies_count_toward_their_addresss_memory(sqlite, launch, monkeypatch):
+    site = await launch(sqlite, rate_limits=True)
+    allowances, writers = site.app.gateway.allowances, []
+    monkeypatch.setattr(accounts, "CALLER_BYTES", 3_000_000)
+    head = b"POST /graphql HTTP/1.1\r\nContent-Type: application/json\r\nContent-Length: 2000000"
+    try:
+        for held in (1_200_000, 2_400_000, None):
+            reader, writer = await asyncio.open_connection("127.0.0.1", site.port)
+            writers.append(writer)
+            writer.write(head + b"\r\n\r\n" + b" " * 1_200_000)
+            await until(lambda held=held: held in (None, allowances.held))
+        assert b"429" in await reader.readline()
+    finally:
+        for writer in writers:
+            writer.transport.abort()
+    await until(lambda: allowances.held == 0)
+
+
 async def test_equal_figures_are_computed_once_and_stop_with_their_last_asker(sqlite_gateway):
     gateway, started, finish = sqlite_gateway.app.gateway, [], asyncio.Event()
 
