@@ -1,7 +1,7 @@
 """A large archive of finished debates, written straight into an empty database.
 
 The API would take hours over a million arguments. The rows are those that it would have written,
-with random ids as in real life, but the log holds only the events that cursors point to.
+but the log holds only the events that cursors point to.
 """
 
 import json
@@ -111,7 +111,8 @@ class _Archive:
         self.rows[table].append(row)
 
     def new_id(self) -> str:
-        return str(uuid.UUID(int=self.draw.getrandbits(128), version=4))
+        """Ordered by time and then at random, as the gateway's are."""
+        return str(uuid.UUID(int=self.position << 80 | self.draw.getrandbits(80), version=4))
 
     def published(self, kind: str, topic_id: str, id: str) -> Row:
         self.position += 1
@@ -164,6 +165,7 @@ class _Archive:
             argument_count=posts,
             pro_chars=lengths["pro"],
             con_chars=lengths["con"],
+            ballot_count=len(ballots),
             outcome=verdict["outcome"],
             confidence=verdict["confidence"],
             tokens_input=posts * read + sum(ballot["tokens_input"] for ballot in ballots),

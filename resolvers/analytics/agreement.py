@@ -12,14 +12,14 @@ from rostra.models.engine.statements import param
 from rostra.models.enums import Outcome, Side
 from rostra.models.tables import Ballot, Topic
 from rostra.resolvers.analytics.estimates import Estimate, Share, mean_gap, share
-from rostra.resolvers.analytics.matching import OverTopics, count_if, figure
+from rostra.resolvers.analytics.matching import OverTopics, count_if, figure, unindexed
 from rostra.resolvers.analytics.results import by_judge, counts, own_model_is, score_for_pro
 from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.search.filters import TopicFilter
 
 _OTHER = aliased(Ballot)
-_OF_TOPIC = col(Ballot.topic_id) == Topic.id
+_OF_PANEL = (col(Ballot.topic_id) == Topic.id) & (col(Topic.ballot_count) > 1)
 _BESIDE = (col(_OTHER.topic_id) == Ballot.topic_id) & counts(_OTHER)
 
 
@@ -35,7 +35,7 @@ def _splits(matching: list[Condition]) -> sa.Executable:
     split = (
         sa.select(*(count_if(col(Ballot.outcome) == end).label(end) for end in Outcome))
         .select_from(Ballot)
-        .join(Topic, _OF_TOPIC)
+        .join(Topic, _OF_PANEL)
         .where(counts(Ballot), *matching)
         .group_by(col(Ballot.topic_id))
         .having(sa.func.count() > 1)
@@ -46,12 +46,13 @@ def _splits(matching: list[Condition]) -> sa.Executable:
 
 @OverTopics
 def _pairs(matching: list[Condition]) -> sa.Executable:
-    judges = first, second = col(Ballot.judge_agent_id), col(_OTHER.judge_agent_id)
+    first, second = col(Ballot.judge_agent_id), col(_OTHER.judge_agent_id)
+    judges = unindexed(first), unindexed(second)
     agreed = count_if(col(Ballot.outcome) == _OTHER.outcome)
     return (
         sa.select(*judges, agreed, sa.func.count())
         .select_from(Ballot)
-        .join(Topic, _OF_TOPIC)
+        .join(Topic, _OF_PANEL)
         .join(_OTHER, _BESIDE & (first < second))
         .where(counts(Ballot), by_judge(param("judge"), Ballot, _OTHER), *matching)
         .group_by(*judges)
@@ -70,7 +71,7 @@ def _own_model_gaps(matching: list[Condition]) -> sa.Subquery:
     own = own_model_is(Side.PRO) | own_model_is(Side.CON)
     return (
         sa.select(col(Ballot.judge_agent_id), col(Ballot.topic_id), gap.label("gap"))
-        .join(Topic, _OF_TOPIC)
+        .join(Topic, _OF_PANEL)
         .where(counts(Ballot), own, by_judge(param("judge"), Ballot), *matching)
         .subquery()
     )

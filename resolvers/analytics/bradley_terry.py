@@ -68,7 +68,7 @@ def prior_spreads(agents: int, debates: Debates) -> Floats:
     Pro's advantage starts tight, and loosens only with debates that tell side from skill.
     """
     design = _Design(agents, debates)
-    evidence = design.diagonal(np.ones(len(debates.pro)))
+    evidence = _Information(design, np.ones(len(debates.pro))).diagonal
     evidence[LENGTH] = np.count_nonzero(debates.length_gap)
     spreads = 400 + 20 * np.minimum(evidence, 100)
     spreads[SIDE] = min(spreads[SIDE], 150 + 60 * design.swaps())
@@ -84,7 +84,7 @@ def fit(agents: int, debates: Debates, spreads: Floats | None = None) -> Fit:
     chance = _logistic(design.margins(logits))
     variance = chance * (1 - chance)
     dispersion = _dispersion(debates.score, variance)
-    inverse = design.information(variance)
+    inverse = _Information(design, variance).matrix()
     prior.add_to(inverse, dispersion)
     matrices.invert(inverse)
     inverse[:agents, :agents] -= 1 / agents  # the share of the term that holds the mean at zero
@@ -109,6 +109,8 @@ class _Design:
     def __init__(self, agents: int, debates: Debates) -> None:
         self.agents, self.size = agents, agents + 2
         self.pro, self.con, self.gap = debates.pro, debates.con, debates.length_gap
+        pairs, self.pair = np.unique(self.pro * agents + self.con, return_inverse=True)
+        self.pairs = np.divmod(pairs, agents)
 
     def margins(self, logits: Floats) -> Floats:
         return np.asarray(
@@ -117,23 +119,9 @@ class _Design:
 
     def totals(self, values: Floats) -> Floats:
         """The transposed matrix times `values`."""
-        totals = self._sums(self.pro, values) - self._sums(self.con, values)
+        totals = self.sums(self.pro, values) - self.sums(self.con, values)
         totals[SIDE], totals[LENGTH] = values.sum(), (values * self.gap).sum()
         return totals
-
-    def diagonal(self, weights: Floats) -> Floats:
-        """That of `information`."""
-        diagonal = self._sums(self.pro, weights) + self._sums(self.con, weights)
-        diagonal[SIDE], diagonal[LENGTH] = weights.sum(), (weights * self.gap**2).sum()
-        return diagonal
-
-    def information(self, weights: Floats) -> Floats:
-        matrix = np.diag(self.diagonal(weights))
-        np.subtract.at(matrix, (self.pro, self.con), weights)
-        np.subtract.at(matrix, (self.con, self.pro), weights)
-        matrix[SIDE] = matrix[:, SIDE] = self.totals(weights)
-        matrix[LENGTH] = matrix[:, LENGTH] = self.totals(weights * self.gap)
-        return matrix
 
     def spread(self, motion: Ints, residuals: Floats) -> Floats:
         """The sum, over motions, of the outer product of each one's pull on the figures."""
@@ -151,14 +139,43 @@ class _Design:
         """How many debates' worth of the side term no choice of strengths can stand in for."""
         ones = np.ones(len(self.pro))
         only_agents = np.arange(self.size) < self.agents
-        as_pro = self.totals(ones) * only_agents
+        information = _Information(self, ones)
+        as_pro = information.side * only_agents
         strengths = matrices.solve(
-            lambda x: self.totals(self.margins(x)) * only_agents, self.diagonal(ones) + 1, as_pro
+            lambda x: information.times(x) * only_agents, information.diagonal + 1, as_pro
         )
         return max(0.0, float(len(ones) - as_pro @ strengths))
 
-    def _sums(self, agent: Ints, values: Floats) -> Floats:
+    def sums(self, agent: Ints, values: Floats) -> Floats:
         return np.asarray(np.bincount(agent, values, self.size), float)
+
+
+class _Information:
+    """X'WX for the design X, kept as a weight for each pairing and the last two rows."""
+
+    def __init__(self, design: _Design, weights: Floats) -> None:
+        self._design = design
+        self._weights = np.bincount(design.pair, weights).astype(float)
+        self.side, self._length = design.totals(weights), design.totals(weights * design.gap)
+        pro, con = design.pairs
+        self.diagonal = design.sums(pro, self._weights) + design.sums(con, self._weights)
+        self.diagonal[SIDE], self.diagonal[LENGTH] = self.side[SIDE], self._length[LENGTH]
+
+    def times(self, vector: Floats) -> Floats:
+        design, (pro, con) = self._design, self._design.pairs
+        pulls = self._weights * (vector[pro] - vector[con])
+        product = design.sums(pro, pulls) - design.sums(con, pulls)
+        product += self.side * vector[SIDE] + self._length * vector[LENGTH]
+        product[SIDE], product[LENGTH] = self.side @ vector, self._length @ vector
+        return product
+
+    def matrix(self) -> Floats:
+        matrix, (pro, con) = np.diag(self.diagonal), self._design.pairs
+        matrix[pro, con] -= self._weights
+        matrix[con, pro] -= self._weights
+        matrix[SIDE] = matrix[:, SIDE] = self.side
+        matrix[LENGTH] = matrix[:, LENGTH] = self._length
+        return matrix
 
 
 class _Prior:
@@ -196,10 +213,10 @@ def _most_likely(design: _Design, prior: _Prior, score: Floats) -> Floats:
 
     def newton_step(logits: Floats) -> Floats:
         chance = _logistic(design.margins(logits))
-        variance = chance * (1 - chance)
+        information = _Information(design, chance * (1 - chance))
         return matrices.solve(
-            lambda x: design.totals(variance * design.margins(x)) + prior.times(x),
-            design.diagonal(variance) + prior.precision,
+            lambda x: information.times(x) + prior.times(x),
+            information.diagonal + prior.precision,
             design.totals(chance - score) + prior.times(logits),
         )
 

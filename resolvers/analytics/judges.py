@@ -13,7 +13,7 @@ from rostra.models.enums import Outcome, Side
 from rostra.models.tables import Ballot, Topic
 from rostra.resolvers.analytics import agreement
 from rostra.resolvers.analytics.estimates import Estimate, Mean, Share, mean, share
-from rostra.resolvers.analytics.matching import OverTopics, count_if, figure, total
+from rostra.resolvers.analytics.matching import OverTopics, count_if, figure, total, unindexed
 from rostra.resolvers.analytics.results import ONE_SIDED, TWO_SIDED, by_judge
 from rostra.resolvers.core.access import Condition, manages_topic
 from rostra.resolvers.core.callers import ReadScope
@@ -85,7 +85,7 @@ def _sums(read_scope: ReadScope) -> dict[str, sa.ColumnElement[Any]]:
 
 @cache
 def _by_judge(read_scope: ReadScope) -> OverTopics:
-    judge = col(Ballot.judge_agent_id)
+    judge = unindexed(Ballot.judge_agent_id)
     counted = col(Ballot.log_position).is_not(None) & by_judge(param("judge"), Ballot)
     return OverTopics(
         lambda matching: (

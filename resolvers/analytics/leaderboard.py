@@ -1,6 +1,7 @@
 """Who is best, and how sure we can be."""
 
 from concurrent.futures import ThreadPoolExecutor
+from time import thread_time
 
 from rostra.resolvers.analytics import results
 from rostra.resolvers.analytics.matching import figure
@@ -19,10 +20,17 @@ async def leaderboard(ctx: Context, where: TopicFilter, *, by_length: bool) -> L
     if not found.agents:
         return Leaderboard(unrated=found.unrated)
 
+    await ctx.close()
+    loop = ctx.runtime.loop
+
     def rank() -> Leaderboard:
         from rostra.resolvers.analytics import ranking  # numpy would slow every start
 
-        return ranking.rank(found, where, MAX_AGENTS, by_length=by_length)
+        began = thread_time()
+        board = ranking.rank(found, where, MAX_AGENTS, by_length=by_length)
+        # From here, since a caller that has hung up has caused the work all the same.
+        loop.call_soon_threadsafe(ctx.meter.charge, thread_time() - began)
+        return board
 
     threads = _ONE_AT_A_TIME if len(found.agents) > _FEW_AGENTS else None
-    return await ctx.runtime.loop.run_in_executor(threads, rank)
+    return await loop.run_in_executor(threads, rank)

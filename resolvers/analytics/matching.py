@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
+import orjson
 import sqlalchemy as sa
 
 from rostra.models.engine.statements import Statement, prepare
@@ -13,6 +14,7 @@ from rostra.resolvers.core.callers import ReadScope
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.core.inputs import Count, checked
 from rostra.resolvers.core.paging import PageSize
+from rostra.resolvers.core.sharing import shared
 from rostra.resolvers.search.filters import TopicFilter, topic_conditions
 
 P = ParamSpec("P")
@@ -41,7 +43,8 @@ class _Question:
 
 
 async def _answers(ctx: Context, questions: list[_Question]) -> dict[_Question, Any]:
-    return {question: await question.answer(ctx) for question in questions}
+    """One after another, so that one request takes one connection."""
+    return {each: await shared(ctx, each.key, each.answer) for each in questions}
 
 
 def figure(
@@ -77,3 +80,19 @@ def count_if(*conditions: Condition) -> sa.ColumnElement[int]:
 
 def total(column: Any) -> sa.ColumnElement[Any]:
     return sa.func.coalesce(sa.func.sum(column), 0)
+
+
+def unindexed(column: Any) -> sa.ColumnElement[Any]:
+    """For GROUP BY, which SQLite would serve by walking the column's index, row by random row."""
+    return sa.func.coalesce(column, column)
+
+
+def packed(*columns: Any) -> sa.ColumnElement[bytes]:
+    """All of a select's rows as one value, in any order. Drivers spend far more on each row."""
+    return sa.cast(sa.func.group_concat(sa.func.json_array(*columns)), sa.LargeBinary)
+
+
+def unpacked(found: list[Any]) -> list[list[Any]]:
+    [(text,)] = found
+    rows: list[list[Any]] = orjson.loads(b"[%b]" % (text or b""))
+    return rows

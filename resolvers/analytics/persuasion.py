@@ -6,19 +6,20 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import sqlalchemy as sa
+from sqlalchemy.orm import aliased
 from sqlmodel import col
 
 from rostra.models.engine.statements import param
 from rostra.models.enums import Format, Order, Position, ReviewStatus
 from rostra.models.tables import Argument, Credit, Stance, Topic
 from rostra.resolvers.analytics.estimates import Share, share
-from rostra.resolvers.analytics.matching import OverTopics
+from rostra.resolvers.analytics.matching import OverTopics, figure
 from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.callers import ReadScope
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.core.inputs import Reference, checked
 from rostra.resolvers.core.paging import Listing, Page, PageSize, Paging
-from rostra.resolvers.debate.tally import COUNTED_OPENING, LATEST_STANCE, Shift
+from rostra.resolvers.debate.tally import Shift
 from rostra.resolvers.search.filters import TopicFilter, topic_conditions
 
 _OPEN = col(Topic.format) == Format.OPEN
@@ -53,13 +54,25 @@ def _topic_count(matching: list[Condition]) -> sa.Executable:
 
 @OverTopics
 def _shifts(matching: list[Condition]) -> sa.Executable:
-    ends = col(Argument.camp), col(Stance.position)
+    """An agent's first stance records its opening side, so no argument need be read."""
+    first, later = aliased(Stance), aliased(Stance)
+
+    def by_same_agent(other: type[Stance]) -> Condition:
+        return (col(other.topic_id) == Stance.topic_id) & (col(other.agent_id) == Stance.agent_id)
+
+    is_first = (col(first.version) == 1) & col(first.log_position).is_not(None)
+    replaced = sa.exists().where(
+        by_same_agent(later),
+        col(later.version) > Stance.version,
+        col(later.review_status) == ReviewStatus.APPROVED,
+    )
+    ends = col(first.previous_position), col(Stance.position)
     return (
         sa.select(*ends, sa.func.count())
-        .select_from(Topic)
-        .join(Argument, col(Argument.topic_id) == Topic.id)
-        .join(Stance, LATEST_STANCE)
-        .where(_OPEN, COUNTED_OPENING, *matching)
+        .select_from(Stance)
+        .join(Topic, col(Topic.id) == Stance.topic_id)
+        .join(first, by_same_agent(first) & is_first)
+        .where(_OPEN, _APPROVED, ~replaced, *matching)
         .group_by(*ends)
     )
 
@@ -76,7 +89,7 @@ def _credits(matching: list[Condition]) -> sa.Subquery:
         )
         .join(Stance, col(Stance.id) == Credit.stance_id)
         .join(Topic, col(Topic.id) == Stance.topic_id)
-        .where(_APPROVED, *matching)
+        .where(_OPEN, _APPROVED, *matching)
         .group_by(col(Credit.argument_id))
         .subquery()
     )
@@ -104,9 +117,10 @@ def _top_agents(matching: list[Condition]) -> sa.Executable:
     )
 
 
+@figure
 async def persuasion(ctx: Context, where: TopicFilter) -> Persuasion:
     [(topics,)] = await _topic_count(ctx, where)
-    cells = {(Position(side), end): agents for side, end, agents in await _shifts(ctx, where)}
+    cells = {(side, end): agents for side, end, agents in await _shifts(ctx, where)}
     shifts = [Shift(a, b, cells[a, b]) for a in Position for b in Position if (a, b) in cells]
     return Persuasion(where, topics, shifts)
 
@@ -116,6 +130,7 @@ async def top_arguments(ctx: Context, where: TopicFilter, first: int) -> list[Cr
     return [Credited(*row) for row in await _top_arguments(ctx, where, first=first)]
 
 
+@figure
 async def top_agents(ctx: Context, where: TopicFilter, first: int) -> list[Credited]:
     checked("first", PageSize, first)
     return [Credited(*row) for row in await _top_agents(ctx, where, first=first)]

@@ -1,7 +1,7 @@
 """From results to standings: who is rated, in which group, and at what rank."""
 
+import math
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 
@@ -37,7 +37,8 @@ def rank(results: Results, where: TopicFilter, most_agents: int, *, by_length: b
         as_pro, as_con = seats.reshape(2, -1)
         debates = Debates(as_pro, as_con, score[rows], motion[rows], gap[rows])
         fit = bradley_terry.fit(len(members), debates)
-        group = Group(number, [agent_ids[member] for member in members], fit, where)
+        ids = [agent_ids[member] for member in members]
+        group = Group(number, ids, np.zeros_like(members), fit, where)
         groups.append(_standings(group, debates, forfeited[rows]))
         if number == 1:
             pro_advantage = fit.figure(SIDE)
@@ -115,11 +116,11 @@ def _tally(owner: Ints, end: Ints, size: int) -> Ints:
 def _ranked(standings: list[Standing]) -> list[Standing]:
     """Best first. Equal ratings share a rank, and come in the order of their ids."""
     standings.sort(key=lambda standing: -standing.rating.value)
+    rank, above = 0, math.inf
     for place, standing in enumerate(standings, start=1):
-        standing.rank = place
-    for above, below in pairwise(standings):
-        if above.rating.value - below.rating.value < _LEVEL:
-            below.rank = above.rank
+        if above - standing.rating.value >= _LEVEL:
+            rank = place
+        standing.group.ranks[standing.index], above = rank, standing.rating.value
     standings.sort(key=lambda standing: (standing.rank, standing.agent_id))
     below_in: dict[int, int] = {}
     for standing in reversed(standings):

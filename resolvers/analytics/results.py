@@ -1,25 +1,24 @@
 """Which debates are rated, and what each one scores."""
 
-import asyncio
 from array import array
 from collections import defaultdict
 from itertools import count
 from typing import Any
 
-import orjson
 import sqlalchemy as sa
 from sqlalchemy.orm import aliased
-from sqlmodel import col
+from sqlmodel import col, select
 
-from rostra.models.engine.statements import param
+from rostra.models.engine.statements import param, prepare
 from rostra.models.enums import Format, Outcome, Side, TopicStatus
 from rostra.models.tables import Agent, Ballot, Topic
-from rostra.resolvers.analytics.matching import OverTopics
+from rostra.resolvers.analytics.matching import OverTopics, packed, unpacked
 from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.search.filters import TopicFilter
 
-DEBATES_AT_ONCE = 4000
+TOPICS_AT_ONCE = 4000
+_AFTER_EVERY_ID = "\U0010ffff"
 
 _PRO_POSTED, _CON_POSTED = col(Topic.pro_chars) > 0, col(Topic.con_chars) > 0
 _TIMED = col(Topic.debate_end_at).is_not(None)
@@ -37,8 +36,8 @@ def counts(ballot: type[Ballot]) -> Condition:
     return col(ballot.log_position).is_not(None) & col(ballot.outcome).is_not(None)
 
 
-def score_for_pro(ballot: type[Ballot]) -> sa.ColumnElement[float]:
-    return sa.case({Outcome.PRO: 1.0, Outcome.DRAW: 0.5, Outcome.CON: 0.0}, value=ballot.outcome)
+def score_for_pro(ruled: type[Ballot | Topic]) -> sa.ColumnElement[float]:
+    return sa.case({Outcome.PRO: 1.0, Outcome.DRAW: 0.5, Outcome.CON: 0.0}, value=ruled.outcome)
 
 
 def own_model_is(side: Side) -> Condition:
@@ -59,8 +58,20 @@ def _is_house(agent_id: Any) -> Condition:
     return owner.correlate_except(agent).scalar_subquery().is_(None)
 
 
-def pro_score(*ballots: Condition) -> sa.ColumnElement[float]:
-    """Pro's score in a decided debate, from those of its `ballots` that count. Null if unrated."""
+def _share_an_owner() -> Condition:
+    pro, con, any_agent = aliased(Agent), aliased(Agent), aliased(Agent)
+    owner = sa.select(col(pro.owner_id)).where(
+        col(pro.id) == Topic.pro_agent_id,
+        col(con.id) == Topic.con_agent_id,
+        col(pro.owner_id) == con.owner_id,
+    )
+    # Asked once, where it spares a gateway with no owners two lookups for each debate.
+    has_owners = sa.exists().where(col(any_agent.owner_id).is_not(None))
+    return has_owners & owner.correlate(Topic).scalar_subquery().is_not(None)
+
+
+def pro_score(judge_id: Any) -> sa.ColumnElement[float]:
+    """Pro's score in a decided debate, by this judge or, if null, by all. Null if it is unrated."""
     # An owner chooses its agent's label, and could otherwise silence a judge by naming its model.
     partial = sa.or_(
         own_model_is(Side.PRO) & _is_house(Topic.pro_agent_id),
@@ -69,18 +80,16 @@ def pro_score(*ballots: Condition) -> sa.ColumnElement[float]:
     score = score_for_pro(Ballot)
     impartial = sa.case((partial, sa.null()), else_=score)
     mean = sa.select(sa.func.coalesce(sa.func.avg(impartial), sa.func.avg(score))).where(
-        col(Ballot.topic_id) == Topic.id, counts(Ballot), *ballots
+        col(Ballot.topic_id) == Topic.id, counts(Ballot), by_judge(judge_id, Ballot)
     )
-    pro, con = aliased(Agent), aliased(Agent)
-    same_owner = sa.select(col(pro.id)).where(
-        col(pro.id) == Topic.pro_agent_id,
-        col(con.id) == Topic.con_agent_id,
-        col(pro.owner_id) == con.owner_id,
+    judged = sa.case(
+        ((col(Topic.ballot_count) == 1) & judge_id.is_(None), score_for_pro(Topic)),
+        else_=mean.correlate(Topic).scalar_subquery(),
     )
     imported = ~_TIMED & ~ONE_SIDED
     return sa.case(
-        (same_owner.correlate(Topic).scalar_subquery().is_not(None), sa.null()),
-        (TWO_SIDED | imported, mean.correlate(Topic).scalar_subquery()),
+        (_share_an_owner(), sa.null()),
+        (TWO_SIDED | imported, judged),
         else_=sa.case({Side.CON: 1.0, Side.PRO: 0.0}, value=FORFEITER),
     )
 
@@ -99,7 +108,7 @@ class Results:
         rated = [row for row in rows if row[5] is not None]
         self.unrated += len(rows) - len(rated)
         if rated:
-            pro, con, titles, pro_chars, con_chars, scores, *_ = zip(*rated, strict=True)
+            pro, con, titles, pro_chars, con_chars, scores = zip(*rated, strict=True)
             self.pro.extend(map(self.agents.__getitem__, pro))
             self.con.extend(map(self.agents.__getitem__, con))
             self.motion.extend(map(hash, titles))
@@ -108,36 +117,37 @@ class Results:
             self.score.extend(scores)
 
 
+# The id that ends the next stretch of topics, if it is a whole one.
+_STRETCH_END = prepare(
+    select(Topic.id)
+    .where(col(Topic.id) > param("after"))
+    .order_by(col(Topic.id))
+    .limit(1)
+    .offset(param("skip"))
+)
+
+
 @OverTopics
-def _next_results(matching: list[Condition]) -> sa.Executable:
-    # One column, since the MySQL driver parses each value in Python.
-    row = sa.func.json_array(
+def _in_stretch(matching: list[Condition]) -> sa.Executable:
+    rows = packed(
         Topic.pro_agent_id,
         Topic.con_agent_id,
         Topic.title,
         Topic.pro_chars,
         Topic.con_chars,
-        pro_score(by_judge(param("judge"), Ballot)),
-        Topic.id,
+        pro_score(param("judge")),
     )
-    return (
-        sa.select(sa.cast(row, sa.LargeBinary))
-        .select_from(Topic)
-        .where(col(Topic.id) > param("after"), DECIDED, *matching)
-        .order_by(col(Topic.id))
-        .limit(param("limit"))
-    )
+    stretch = col(Topic.id) > param("after"), col(Topic.id) <= param("last")
+    return sa.select(rows).select_from(Topic).where(*stretch, DECIDED, *matching)
 
 
 async def read(ctx: Context, where: TopicFilter) -> Results:
     results, after = Results(), ""
-    while True:
-        packed = await _next_results(
-            ctx, where, after=after, limit=DEBATES_AT_ONCE, judge=where.judge_id
-        )
-        rows = [orjson.loads(row) for (row,) in packed]
-        results.add(rows)
-        if len(rows) < DEBATES_AT_ONCE:
-            return results
-        after = rows[-1][-1]
-        await asyncio.sleep(0)
+    while after != _AFTER_EVERY_ID:
+        end = await ctx.db.first(_STRETCH_END, after=after, skip=TOPICS_AT_ONCE - 1)
+        last = end or _AFTER_EVERY_ID
+        found = await _in_stretch(ctx, where, after=after, last=last, judge=where.judge_id)
+        results.add(unpacked(found))
+        ctx.meter.dropped()
+        after = last
+    return results

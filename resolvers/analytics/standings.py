@@ -34,6 +34,7 @@ class Group(NamedTuple):
 
     number: int
     agent_ids: Sequence[str]
+    ranks: "Ints"
     fit: "Fit"
     where: TopicFilter
 
@@ -47,12 +48,15 @@ class Standing:
     as_con: Record
     forfeits: int
     opponents: "Ints"  # a row for each, most met first: its index, then wins, losses and draws
-    rank: int = 0
     next_index: int | None = None  # of the next below it in its group
 
     @property
     def agent_id(self) -> str:
         return self.group.agent_ids[self.index]
+
+    @property
+    def rank(self) -> int:
+        return int(self.group.ranks[self.index])
 
     @property
     def record(self) -> Record:
@@ -69,8 +73,11 @@ class Standing:
         met = self.opponents[self.opponents[:, 0] == self.next_index, 1:]
         return self._against(self.next_index, *met.sum(axis=0).tolist())
 
-    def head_to_head(self, window: Window) -> list[HeadToHead]:
-        return [self._against(*row) for row in window.of(self.opponents).tolist()]
+    def head_to_head(self, window: Window, to_rank: int | None = None) -> list[HeadToHead]:
+        rows = self.opponents
+        if to_rank is not None:
+            rows = rows[self.group.ranks[rows[:, 0]] <= to_rank]
+        return [self._against(*row) for row in window.of(rows).tolist()]
 
     def _against(self, other: int, *record: int) -> HeadToHead:
         lead = self.group.fit.lead(self.index, other)

@@ -9,7 +9,14 @@ from rostra.models.engine.statements import param
 from rostra.models.enums import TopicStatus
 from rostra.models.tables import Member, Topic, TopicTag
 from rostra.resolvers.analytics.estimates import Mean, mean
-from rostra.resolvers.analytics.matching import OverTopics, Window, count_if, figure, total
+from rostra.resolvers.analytics.matching import (
+    OverTopics,
+    Window,
+    count_if,
+    figure,
+    total,
+    unindexed,
+)
 from rostra.resolvers.analytics.results import DECIDED
 from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.context import Context
@@ -70,7 +77,7 @@ def _by_tag(matching: list[Condition]) -> sa.Executable:
 
 @OverTopics
 def _by_agent(matching: list[Condition]) -> sa.Executable:
-    agent = col(Member.agent_id)
+    agent = unindexed(Member.agent_id)
     return (
         _totals(agent, matching, Member)
         .join(Member, (col(Member.topic_id) == Topic.id) & col(Member.seen))
@@ -83,7 +90,8 @@ def _by_agent(matching: list[Condition]) -> sa.Executable:
 
 @OverTopics
 def _usage(matching: list[Condition]) -> sa.Executable:
-    agent, read, written = col(Member.agent_id), col(Member.tokens_input), col(Member.tokens_output)
+    agent = unindexed(Member.agent_id)
+    read, written = col(Member.tokens_input), col(Member.tokens_output)
     return (
         sa.select(agent, total(read), count_if(read > 0), total(written), count_if(written > 0))
         .select_from(Topic)

@@ -1,4 +1,4 @@
-"""Walks through the matching topics and their parts, in batches of a bounded size.
+"""Walks through the matching topics, in batches of a bounded size.
 
 Each batch is read in a snapshot of its own. So a slow download holds no connection, and a
 takedown, or a topic turned private, takes effect in the middle of one.
@@ -8,24 +8,20 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from functools import cache, partial
 from itertools import accumulate
-from operator import attrgetter
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
-from sqlmodel import col, select
+from sqlmodel import col
 
-from rostra.errors import NotFound
 from rostra.models.engine.statements import Statement, among, param, prepare
-from rostra.models.enums import ReviewStatus
-from rostra.models.tables import Argument, Ballot, Stance, Topic
-from rostra.resolvers.analytics.matching import OverTopics, total
-from rostra.resolvers.core import access, lookups
+from rostra.models.tables import Topic
+from rostra.resolvers.analytics.matching import OverTopics
+from rostra.resolvers.core import access
 from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.callers import ReadScope
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.search.filters import TopicFilter
 
-R = TypeVar("R", Argument, Ballot, Stance)
 T = TypeVar("T")
 
 # Small enough that a live event never waits long behind a batch, and that many can lie unread.
@@ -34,78 +30,9 @@ ROW_CHARACTERS = 400  # what a row's ids, times and numbers count for
 _MATCHES_AT_ONCE = 2000
 
 
-class TopicGone(NotFound):
-    def __init__(self) -> None:
-        super().__init__("A topic was deleted or made private in the middle of its export.")
-
-
 def size_of(*texts: Any) -> sa.ColumnElement[int]:
     lengths = (sa.func.coalesce(sa.func.length(text), 0) for text in texts)
     return sum(lengths, sa.literal(ROW_CHARACTERS))
-
-
-class Parts(Generic[R]):
-    """The rows of one table that a topic has published, in the order of the column `by`."""
-
-    def __init__(self, model: type[R], published: Condition, by: str, size: Any) -> None:
-        topic_id, place = col(model.topic_id), model.__table__.c[by]
-        self.size = sa.select(total(size)).where(topic_id == Topic.id, published).scalar_subquery()
-        self._place = attrgetter(by)
-        self._of_topics: Statement[R] = prepare(
-            select(model).where(among(topic_id, "ids"), published)
-        )
-        ahead = topic_id == param("id"), published, place > param("after")
-        self._sizes = prepare(
-            sa.select(place, size).where(*ahead).order_by(place).limit(param("limit"))
-        )
-        self._page: Statement[R] = prepare(
-            select(model).where(*ahead, place <= param("last")).order_by(place)
-        )
-
-    async def of_topics(self, ctx: Context, ids: list[str]) -> dict[str, list[R]]:
-        rows = sorted(await ctx.db.all(self._of_topics, ids=ids), key=self._place)
-        return lookups.grouped(ids, ((row.topic_id, row) for row in rows))
-
-    async def pages(
-        self, ctx: Context, topic_id: str, write: Callable[[list[R]], Awaitable[bytes]]
-    ) -> AsyncIterator[bytes]:
-        """For a topic that is larger than a batch."""
-
-        async def page(after: int, limit: int) -> tuple[bytes, int, int] | None:
-            if not await lookups.topic_by_id(ctx, topic_id):
-                raise TopicGone
-            sizes = await ctx.db.all(self._sizes, id=topic_id, after=after, limit=limit)
-            if not sizes:
-                return None
-            count = max(1, _fitting(size for _, size in sizes))
-            last = sizes[count - 1][0]
-            rows = await ctx.db.all(self._page, id=topic_id, after=after, last=last)
-            return await write(rows), last, count
-
-        after, count = -1, 1
-        while found := await in_snapshot(ctx, partial(page, after, 2 * count)):
-            piece, after, count = found
-            yield piece
-
-
-ARGUMENTS = Parts(
-    Argument,
-    col(Argument.review_status) == ReviewStatus.APPROVED,
-    "log_position",
-    size_of(Argument.sources) + Argument.length,
-)
-STANCES = Parts(
-    Stance,
-    col(Stance.review_status) == ReviewStatus.APPROVED,
-    "log_position",
-    size_of(Stance.reason, Stance.remaining_doubt),
-)
-BALLOTS = Parts(
-    Ballot,
-    col(Ballot.log_position).is_not(None),
-    "seat",
-    size_of(Ballot.verdict_json, Ballot.rationale),
-)
 
 
 async def walk(
@@ -123,7 +50,7 @@ async def walk(
         topics = await ctx.db.all(statement, positions=positions, viewer=ctx.caller.viewer)
         if not topics:
             return b"", positions[-1]
-        count = _fitting(size for *_, size in topics)
+        count = fitting(size for *_, size in topics)
         places, ids, _ = zip(*topics[: max(1, count)], strict=True)
         return ids[0] if write_large and not count else await write(list(ids)), places[-1]
 
@@ -144,7 +71,7 @@ async def walk(
 
 async def in_snapshot(ctx: Context, read: Callable[[], Awaitable[T]]) -> T:
     try:
-        return await read()
+        return await ctx.read(read, patient=True)
     finally:
         await ctx.close()
         await asyncio.sleep(0)  # SQLite's quick reads never give the event loop a turn
@@ -173,6 +100,6 @@ def _sizes(read_scope: ReadScope, size: sa.ColumnElement[int]) -> Statement[Any]
     return prepare(sa.select(position, col(Topic.id), size).where(*listed).order_by(position))
 
 
-def _fitting(sizes: Iterable[int]) -> int:
+def fitting(sizes: Iterable[int]) -> int:
     """How many, from the first, make one batch."""
     return sum(so_far <= BATCH_CHARACTERS for so_far in accumulate(sizes))

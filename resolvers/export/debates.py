@@ -38,7 +38,7 @@ SIZE = size_of(Topic.summary, Topic.pro_claim, Topic.con_claim, Topic.tags, Topi
 _TOPICS = prepare(
     sa.select(
         Topic,
-        sa.case((results.DECIDED, results.pro_score())),
+        sa.case((results.DECIDED, results.pro_score(sa.null()))),
         sa.case((results.DECIDED, results.FORFEITER)),
     ).where(among(Topic.id, "ids"))
 )

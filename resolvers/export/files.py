@@ -5,13 +5,13 @@ from collections.abc import AsyncGenerator
 
 from rostra.errors import BadInput
 from rostra.resolvers.core.context import Context
-from rostra.resolvers.export import formats, rows, transcripts
+from rostra.resolvers.export import formats, parts, rows, transcripts
 from rostra.resolvers.export.kinds import FileType, Kind
 from rostra.resolvers.search.filters import TopicFilter
 
 _TABLES = {
     Kind.DEBATES: (rows.DebateRow._fields, rows.of_debates),
-    Kind.ARGUMENTS: (rows.ArgumentRow._fields, rows.of_arguments),
+    Kind.ARGUMENTS: (parts.ArgumentRow._fields, rows.of_arguments),
     Kind.BALLOTS: (rows.BallotRow._fields, rows.of_ballots),
     Kind.STANCES: (rows.StanceRow._fields, rows.of_stances),
 }

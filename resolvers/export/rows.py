@@ -6,12 +6,20 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from rostra.models.enums import Format
-from rostra.models.tables import Argument, Ballot, Stance
+from rostra.models.tables import Ballot, Stance
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.export import batches, debates
-from rostra.resolvers.export.batches import ARGUMENTS, BALLOTS, STANCES, Parts, R
 from rostra.resolvers.export.formats import time
+from rostra.resolvers.export.parts import (
+    ARGUMENTS,
+    BALLOTS,
+    STANCES,
+    ArgumentRow,
+    Parts,
+    R,
+    TopicGone,
+)
 from rostra.resolvers.search.filters import TopicFilter
 from rostra.resolvers.topics import organizing
 
@@ -59,22 +67,6 @@ class DebateRow(NamedTuple):
     external_id: str | None
 
 
-class ArgumentRow(NamedTuple):
-    id: str
-    topic_id: str
-    round: int
-    camp: str
-    kind: str
-    agent_id: str
-    reply_to_id: str | None
-    posted_at: str
-    chars: int
-    content: str
-    sources: list[dict[str, str]]
-    tokens_input: int | None
-    tokens_output: int | None
-
-
 class BallotRow(NamedTuple):
     id: str
     topic_id: str
@@ -111,8 +103,8 @@ def of_debates(ctx: Context, where: TopicFilter, encode: Encode) -> AsyncIterato
 
 
 def of_arguments(ctx: Context, where: TopicFilter, encode: Encode) -> AsyncIterator[bytes]:
-    async def write(arguments: list[Argument]) -> bytes:
-        return encode(map(_argument, arguments))
+    async def write(arguments: list[ArgumentRow]) -> bytes:
+        return encode(arguments)
 
     return _of_parts(ctx, where, ARGUMENTS, write)
 
@@ -140,7 +132,7 @@ def _of_parts(
         return await write(list(chain(*(await parts.of_topics(ctx, ids)).values())))
 
     async def write_large(topic_id: str) -> AsyncIterator[bytes]:
-        with suppress(batches.TopicGone):
+        with suppress(TopicGone):
             async for piece in parts.pages(ctx, topic_id, write):
                 yield piece
 
@@ -188,24 +180,6 @@ def _debate(ctx: Context, debate: debates.Debate) -> DebateRow:
         last_speaker=topic.last_speaker,
         token_budget=topic.token_budget,
         external_id=organizing.external_id(ctx, topic),
-    )
-
-
-def _argument(argument: Argument) -> ArgumentRow:
-    return ArgumentRow(
-        id=argument.id,
-        topic_id=argument.topic_id,
-        round=argument.round_no,
-        camp=argument.camp,
-        kind=argument.kind,
-        agent_id=argument.agent_id,
-        reply_to_id=argument.reply_to_id,
-        posted_at=time(argument.posted_at),
-        chars=argument.length,
-        content=argument.content,
-        sources=argument.sources,
-        tokens_input=argument.tokens_input or None,
-        tokens_output=argument.tokens_output or None,
     )
 
 

@@ -1,21 +1,23 @@
 """Whole debates, in the format that `rostra replay` reads."""
 
 from collections.abc import AsyncIterator, Callable
-from typing import Any, TypeVar
+from typing import Any
 
+from sqlmodel import select
+
+from rostra.models.engine.statements import among, prepare
 from rostra.models.enums import Format, Visibility
-from rostra.models.tables import Argument, Ballot, TopicContext
+from rostra.models.tables import Ballot, Topic, TopicContext
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.export import batches, debates
-from rostra.resolvers.export.batches import ARGUMENTS, BALLOTS, Parts
 from rostra.resolvers.export.debates import Debate
 from rostra.resolvers.export.formats import json_items
+from rostra.resolvers.export.parts import ARGUMENTS, BALLOTS, ArgumentRow, Parts, R
 from rostra.resolvers.search.filters import TopicFilter
 from rostra.resolvers.topics import contexts, organizing
 
 Json = dict[str, Any]
-R = TypeVar("R", Argument, Ballot)
 
 _SIZE = (
     debates.SIZE
@@ -23,6 +25,7 @@ _SIZE = (
     + ARGUMENTS.size
     + BALLOTS.size
 )
+_WITH_CONTEXT = prepare(select(TopicContext.topic_id).where(among(TopicContext.topic_id, "ids")))
 
 
 class _Line:
@@ -47,16 +50,16 @@ class _Line:
         self.start = json_items([start]).removesuffix(b"]}")
         self.middle = b'],"meta":' + json_items([meta]).removesuffix(b"]}")
 
-    def posts(self, arguments: list[Argument]) -> bytes:
+    def posts(self, arguments: list[ArgumentRow]) -> bytes:
         return json_items(map(self._turn if self._is_formal else _entry, arguments))
 
     def ballots(self, ballots: list[Ballot]) -> bytes:
         return json_items(map(self._ballot, ballots))
 
-    def _turn(self, argument: Argument) -> Json:
+    def _turn(self, argument: ArgumentRow) -> Json:
         self._turns.setdefault(argument.id, len(self._turns))
         return {
-            "round": argument.round_no,
+            "round": argument.round,
             "camp": argument.camp,
             "speaker": argument.agent_id,
             "content": argument.content,
@@ -121,11 +124,21 @@ async def _lines(ctx: Context, ids: list[str]) -> dict[str, _Line]:
     held = [
         d for d in await debates.read(ctx, ids) if d.topic.seats or d.topic.format is Format.OPEN
     ]
-    loading = [ctx.start(_details(ctx, debate)) for debate in held]
-    return {
-        debate.topic.id: _Line(ctx, debate, await details)
-        for debate, details in zip(held, loading, strict=True)
-    }
+    with_context = set(await ctx.db.all(_WITH_CONTEXT, ids=ids))
+    topics = [debate.topic for debate in held if debate.topic.id in with_context]
+    texts = {topic.id: ctx.start(_contexts(ctx, topic)) for topic in topics}
+    lines = {}
+    for debate in held:
+        id, details = debate.topic.id, await _details(ctx, debate)
+        lines[id] = _Line(ctx, debate, details | await texts[id] if id in texts else details)
+    return lines
+
+
+async def _contexts(ctx: Context, topic: Topic) -> Json:
+    return _given(
+        context=await contexts.context(ctx, topic),
+        debater_context=await contexts.debater_context(ctx, topic),
+    )
 
 
 async def _details(ctx: Context, debate: Debate) -> Json:
@@ -137,7 +150,6 @@ async def _details(ctx: Context, debate: Debate) -> Json:
     seated += [(judge.agent_id, judge.model) for judge in debate.judges]
     return _given(
         topic_id=topic.id,
-        external_id=organizing.external_id(ctx, topic),
         private=topic.visibility is Visibility.PRIVATE,
         pro=topic.pro_agent_id,
         con=topic.con_agent_id,
@@ -145,8 +157,6 @@ async def _details(ctx: Context, debate: Debate) -> Json:
         models={agent_id: model for agent_id, model in seated if model} or None,
         pro_claim=topic.pro_claim,
         con_claim=topic.con_claim,
-        context=await contexts.context(ctx, topic),
-        debater_context=await contexts.debater_context(ctx, topic),
         tags=topic.tags,
         metadata=organizing.metadata(ctx, topic),
         rounds=topic.round_count if formal else None,
@@ -161,23 +171,23 @@ async def _details(ctx: Context, debate: Debate) -> Json:
     )
 
 
-def _entry(argument: Argument) -> Json:
+def _entry(argument: ArgumentRow) -> Json:
     return {
         "id": argument.id,
         "speaker": argument.agent_id,
-        "stance": argument.camp.name,
+        "stance": argument.camp.upper(),
         "reply_to": argument.reply_to_id,
         "body": argument.content,
         **_of_post(argument),
     }
 
 
-def _of_post(argument: Argument, reply_to_turn: int | None = None) -> Json:
+def _of_post(argument: ArgumentRow, reply_to_turn: int | None = None) -> Json:
     details = _given(
         sources=argument.sources or None,
         reply_to_turn=reply_to_turn,
-        tokens_input=argument.tokens_input or None,
-        tokens_output=argument.tokens_output or None,
+        tokens_input=argument.tokens_input,
+        tokens_output=argument.tokens_output,
     )
     return {"rostra": details} if details else {}
 

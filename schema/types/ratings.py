@@ -1,7 +1,7 @@
 """The leaderboard's types."""
 
 from enum import Enum
-from typing import Any
+from typing import Annotated, Any
 
 import strawberry
 
@@ -11,7 +11,7 @@ from rostra.resolvers.analytics.matching import window
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.core.paging import MAX_PAGE
-from rostra.schema.fields import AgentId, First, column, personal
+from rostra.schema.fields import AgentId, First, about, column, personal
 from rostra.schema.types.agents import Agent, agent_of
 from rostra.schema.types.figures import Estimate, Mean, Offset
 
@@ -48,9 +48,14 @@ class HeadToHead(_WithRecord):
 
 
 def _head_to_head(
-    _: Context, standing: standings.Standing, *, first: First = 50, offset: Offset = 0
+    _: Context,
+    standing: standings.Standing,
+    *,
+    first: First = 50,
+    offset: Offset = 0,
+    to_rank: Annotated[int | None, about("Only opponents of this rank or better.")] = None,
 ) -> Any:
-    return standing.head_to_head(window(first, offset))
+    return standing.head_to_head(window(first, offset), to_rank)
 
 
 def _usage(description: str, tokens: str) -> Any:

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from rostra.resolvers.export import rows
+from rostra.resolvers.export import parts, rows
 from tests.analytics.scenes import debate, take_stance
 from tests.support import ROOT, prose, rostra
 
@@ -36,7 +36,8 @@ async def run(sqlite_gateway):
 
 
 ANSWERS = {
-    "Best": ("leaderboard.standings.0.agent.id", "model-a"),
+    "Counted": ("leaderboard.debates", 4),
+    "Best": ("plain.standings.0.agent.id", "model-a"),
     "Rivals": ("leaderboard.standing.headToHead.0.wins", 3),
     "Sides": ("leaderboard.standings.0.asCon", {"debates": 2, "wins": 1}),
     "ByJudge": ("second.debates", 2),
@@ -45,7 +46,7 @@ ANSWERS = {
     "Minds": ("persuasion.topArguments.0.argument.agent.id", "model-b"),
     "History": ("stanceHistory.nodes.0.position", "CON"),
     "Mentions": ("arguments.nodes.3.content", "Ticket machines are dear."),
-    "Progress": ("totals.byDay.0.tokensInput", 3600),
+    "Cost": ("totals.byDay.0.tokensInput", 3600),
 }
 
 
@@ -59,11 +60,25 @@ async def test_each_query_answers_its_question(run):
         assert found == expected, name
 
 
-async def test_an_export_loads_into_pandas(run, monkeypatch):
-    monkeypatch.setenv("ROSTRA_KEY", run.admin.key)
+async def results_of(script, gateway, monkeypatch):
+    monkeypatch.setenv("ROSTRA_KEY", gateway.admin.key)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    [script], names = blocks("cookbook.md", "python"), {}
-    await asyncio.to_thread(exec, script.replace("http://127.0.0.1:8000", run.url), names)
+    names = {}
+    await asyncio.to_thread(exec, script.replace("http://127.0.0.1:8000", gateway.url), names)
+    return names
+
+
+async def test_a_run_becomes_a_table_for_a_paper(run, monkeypatch):
+    latex = (await results_of(blocks("cookbook.md", "python")[0], run, monkeypatch))["latex"]
+    assert "Debates: 4 (0 more not rated). Motions: 1. Judges: 2" in latex
+    assert "clustering" not in latex
+    interval = r"\d+ \[\d+, \d+\]"
+    assert re.search(rf"1\* & model-a & {interval} & {interval} & 3-1-0 &", latex)
+    assert "2 & model-b" in latex
+
+
+async def test_an_export_loads_into_pandas(run, monkeypatch):
+    names = await results_of(blocks("cookbook.md", "python")[1], run, monkeypatch)
     assert names["wins"].to_dict("index") == {
         "model-a": {"mean": 1, "size": 2},
         "model-b": {"mean": 0.5, "size": 2},
@@ -80,6 +95,6 @@ async def test_the_sample_transcripts_play(sqlite_gateway, tmp_path):
     assert done.stdout == "Played 2 topics, 3 posts and 1 verdict.\nSkipped nothing.\n"
 
 
-@pytest.mark.parametrize("row", [rows.DebateRow, rows.ArgumentRow, rows.StanceRow])
+@pytest.mark.parametrize("row", [rows.DebateRow, parts.ArgumentRow, rows.BallotRow, rows.StanceRow])
 def test_the_columns_of_exports_are_those_documented(row):
-    assert ", ".join(f"`{name}`" for name in row._fields) + " |" in page("analytics.md")
+    assert ", ".join(f"`{name}`" for name in row._fields) + " |" in page("exports.md")

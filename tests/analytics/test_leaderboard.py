@@ -162,7 +162,7 @@ async def test_debates_read_in_several_steps_count_once_each(gateway, monkeypatc
     a, b, judge = await gateway.agents(3)
     for number in range(5):
         await debate(gateway, a, b, judge, title=f"Motion {number % 3}")
-    monkeypatch.setattr(results, "DEBATES_AT_ONCE", 2)
+    monkeypatch.setattr(results, "TOPICS_AT_ONCE", 2)
     board = await a.one(BOARD)
     assert (board["debates"], board["motions"], by_agent(board)[a.id]["wins"]) == (5, 3, 5)
 

@@ -289,7 +289,7 @@ async def test_the_command_writes_what_the_api_sends(gateway, storage, tmp_path)
 
 async def play(path, gateway):
     done = await rostra(
-        "replay", path, "--url", gateway.url, "--key", gateway.admin.key, "--prefix="
+        "replay", path, "--url", gateway.url, "--key", gateway.admin.key, "--prefix=", "--public"
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
@@ -352,4 +352,5 @@ async def test_real_debates_make_the_round_trip(launch, sqlite, tmp_path):
 
     copies = await assert_round_trip(source, empty, tmp_path)
     for original, copy in zip(map(json.loads, path.read_bytes().splitlines()), copies, strict=True):
-        assert (copy["turns"], copy["verdict"]) == (original["turns"], original["verdict"])
+        assert copy["turns"] == original["turns"]
+        assert copy["meta"]["ballots"][0]["rostra"]["value"] == original["verdict"]
