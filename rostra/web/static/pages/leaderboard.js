@@ -1,80 +1,62 @@
+import { cost } from "../figures/cost.js";
+import { grid, LARGEST_GRID } from "../figures/grid.js";
+import { agreement, leanings } from "../figures/judging.js";
+import { atEqualLength, readBoard, readJudging } from "../figures/queries.js";
+import { headline, ratings } from "../figures/ratings.js";
 import { h } from "../lib/dom.js";
-import { number, t } from "../lib/language.js";
-import { client, params, withParams } from "../lib/session.js";
-import { watch } from "../lib/watch.js";
-import { agentLink, searchBox, section } from "../parts/bits.js";
-import { scale } from "../parts/charts.js";
-import { empty, setStatus, show, stage } from "../parts/frame.js";
-import { estimate, figures, JUDGES, judgesTable, RECORD, rating, record, table } from "../parts/tables.js";
+import { t } from "../lib/language.js";
+import { client, withParams } from "../lib/session.js";
+import { readAgain, watch } from "../lib/watch.js";
+import { filter, mistakenTag } from "../parts/filters.js";
+import { empty, setStatus, show, showError, stage } from "../parts/frame.js";
+import { wanted } from "../parts/lists.js";
 
-const PAGE = 100;
-const offset = Math.max(0, Number.parseInt(params.get("after"), 10) || 0);
+const NEWS = ["BallotCast", "StatusChanged", "TopicDeleted", "TopicUpdated", "VisibilityChanged"];
 
-const QUERY = `query Leaderboard($filter: TopicFilter, $offset: Int!) {
-	cursor
-	leaderboard(filter: $filter) {
-		debates agentCount groups proAdvantage proAdvantageLow proAdvantageHigh
-		standings(first: ${PAGE}, offset: $offset) {
-			agent { id name } rank group rating ratingLow ratingHigh ${RECORD} asPro { ${RECORD} } asCon { ${RECORD} }
-		}
-	}
-	judges(filter: $filter) { ${JUDGES} }
-}`;
-
-function standings({ standings: rows, groups, agentCount }) {
-	const interval = scale(
-		rows.flatMap((row) => [row.ratingLow, row.ratingHigh]),
-		1000,
-		rating,
-	);
-	return [
-		h("p.muted", t("ratings.advice")),
-		groups > 1 && h("p.notice", t("groups", groups)),
-		table(rows, {
-			rank: (row) => h("span.rank", row.rank),
-			agent: (row) => [agentLink(row.agent), groups > 1 && h("div.muted", t("group", row.group))],
-			rating: (row) => estimate(rating(row.rating), interval(row.ratingLow, row.rating, row.ratingHigh)),
-			"record?": record,
-			"asPro?": (row) => record(row.asPro),
-			"asCon?": (row) => record(row.asCon),
-		}),
-		offset + PAGE < agentCount && h("a.button.more", { href: withParams({ after: offset + PAGE }) }, t("nextPage")),
-	];
+/** A figure that takes too long is null, and the rest of the page is still shown. */
+function unlessTooLarge(error) {
+	if (error.code !== "TOO_LARGE") throw error;
+	return null;
 }
 
-function onData({ leaderboard: board, judges }) {
-	const advantage = t("range", rating(board.proAdvantageLow), rating(board.proAdvantageHigh));
+async function read() {
+	// The cursor comes first, so that no change falls between it and the figures.
+	const { cursor } = await client.request("{ cursor }");
+	const [board, judging] = await Promise.all([
+		readBoard(wanted("standings", 100), Math.min(wanted("grid", 12), LARGEST_GRID)).catch(unlessTooLarge),
+		readJudging({ judges: wanted("judges", 50), pairs: wanted("pairs", 10) }).catch(unlessTooLarge),
+	]);
+	return { cursor, board, judging, mistake: board?.debates === 0 && (await mistakenTag()) };
+}
+
+function lengthSwitch() {
+	const onclick = () => location.assign(withParams({ control: !atEqualLength && "length" }));
+	return h("button.switch", { role: "switch", "aria-checked": `${atEqualLength}`, onclick }, t("length.control"));
+}
+
+const failure = () =>
+	h(
+		"p.notice.row",
+		t("figures.failed"),
+		h("button", { onclick: () => readAgain().catch(showError) }, t("figures.retry")),
+	);
+
+function boardSections(board) {
+	if (board.debates) return [ratings(board), grid(board), cost(board)];
+	return empty(t("noRatings"), board.unrated ? t("noRatings.leftOut", board.unrated) : t("noRatings.advice"));
+}
+
+function onData({ board, judging, mistake }) {
 	show(
 		t("leaderboard"),
-		stage(
-			h(
-				"div.hero",
-				h("h1", t("leaderboard")),
-				board.debates > 0 &&
-					figures([
-						["rated", number(board.debates)],
-						["agents", number(board.agentCount)],
-						["proAdvantage", rating(board.proAdvantage), advantage],
-					]),
-			),
-		),
+		stage(h("div.hero", h("h1", t("leaderboard")), board?.debates > 0 && headline(board))),
 		h(
 			"div.page",
-			h(
-				"section.stack",
-				h("div.row", h("h2", t("ratings")), searchBox("tag", "byTag")),
-				board.debates ? standings(board) : empty(t("noRatings"), t("noRatings.advice")),
-			),
-			judges.byJudge.length > 0 && section(t("judges"), h("p.muted", t("judges.advice")), judgesTable(judges.byJudge)),
+			h("div.row", filter("tag"), lengthSwitch()),
+			mistake || (board ? boardSections(board) : failure()),
+			judging ? judging.judgeCount > 0 && [leanings(judging), agreement(judging)] : board && failure(),
 		),
 	);
 }
 
-export const run = () =>
-	watch(client, {
-		query: QUERY,
-		variables: { offset, filter: params.get("tag") ? { tags: [params.get("tag")] } : null },
-		matters: (type) => type === "VerdictDelivered" || type === "VisibilityChanged",
-		onData,
-		onStatus: setStatus,
-	});
+export const run = () => watch(client, { read, matters: (type) => NEWS.includes(type), onData, onStatus: setStatus });
