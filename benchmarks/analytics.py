@@ -3,7 +3,7 @@
 The archive is loaded straight into each database: ten arguments a debate, of 1,000 characters at
 10,000 debates and 300 at 100,000. Each query is asked by an outsider five times, each time after
 a write, so no answer comes from the cache. Meanwhile a debate goes on, and the last column is the
-longest that one of its posts took to reach a subscriber. Loading takes some minutes.
+longest that one of its posts took to reach a subscriber. Loading 100,000 takes some minutes.
 """
 
 import asyncio
@@ -46,8 +46,10 @@ def queries(oldest: str, late: str) -> dict[str, str]:
         "Leaderboard": f"leaderboard {{ {BOARD} }}",
         "Leaderboard of one tag": f"leaderboard(filter: {{{tag}}}) {{ {BOARD} }}",
         "Judges": f"judges {{ {JUDGES} }}",
+        "Judges' agreement": "judges { alpha pairs { agreement { low high } } }",
         "Persuasion": "persuasion { participants topArguments { credits } topAgents { credits } }",
         "Totals by day": "totals { byDay { key debates arguments } }",
+        "Totals by agent": "totals { byAgent { key debates tokensInput } }",
         "Topics, first page": f"topics {{ {TOPICS} }}",
         "Topics, last page": f'topics(after: "{oldest}") {{ {TOPICS} }}',
         "Verdicts, last page": f'verdicts(after: "{oldest}") {{ {VERDICTS} }}',
@@ -143,7 +145,8 @@ async def survey(server: Server, label: str, debates: int, times: int) -> None:
     columns = "Export", "Lines", "Seconds", "Memory gained, MB", "Slowest live post, ms"
     table = Table(f"{label}: export", *columns)
     public = debates - debates // 10
-    for name, due in (("debates", public), ("arguments", 10 * public - 2 * (debates // 50))):
+    arguments = 10 * public - 2 * (debates // 50)
+    for name, due in {"debates": public, "arguments": arguments, "transcripts": public}.items():
         async with live_debate(server) as delays:
             lines, seconds, gained = await download(server, f"{name}.jsonl")
         check(lines == due, f"{due:,} {name}, not {lines:,}")
@@ -158,14 +161,16 @@ def settings_of(deployed: Deployment) -> Settings:
     )
 
 
-async def measure(databases: list[str], sizes: list[int], times: int) -> None:
+async def measure(databases: list[str], sizes: list[int], times: int, random_ids: bool) -> None:
     for debates in sizes:
         for database in databases:
             label = f"{debates:,} debates on {database}"
             async with deployment(database) as deployed:
                 progress(f"Loading {label}")
                 characters = CHARACTERS.get(debates, 300)
-                await asyncio.to_thread(archive.fill, settings_of(deployed), debates, characters)
+                await asyncio.to_thread(
+                    archive.fill, settings_of(deployed), debates, characters, random_ids=random_ids
+                )
                 async with deployed.serve() as server:
                     await survey(server, label, debates, times)
 
@@ -174,7 +179,10 @@ if __name__ == "__main__":
     parser = options(__doc__)
     parser.add_argument("--database", choices=DATABASES, action="append")
     parser.add_argument("--debates", type=int, choices=CHARACTERS, action="append")
+    parser.add_argument("--random-ids", action="store_true", help="as version 0.1 stored them")
     asked = parser.parse_args()
-    sizes = [600] if asked.quick else asked.debates or list(CHARACTERS)
-    benchmark = measure(asked.database or list(DATABASES), sizes, 1 if asked.quick else 5)
+    sizes = [600] if asked.quick else asked.debates or [10_000]
+    benchmark = measure(
+        asked.database or list(DATABASES), sizes, 1 if asked.quick else 5, asked.random_ids
+    )
     run(benchmark, limit_seconds=3600)

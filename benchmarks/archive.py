@@ -42,13 +42,14 @@ def fill(
     motions: int | None = None,
     posts: bool = True,
     searchable: bool = True,
+    random_ids: bool = False,
     text: Callable[[random.Random], str] | None = None,
 ) -> None:
     """One debate in 50 is an open one with stances, one in 10 is private, one in 5 has a panel.
 
     By default each debate has a motion of its own. Without `posts`, formal debates have their
     totals but no arguments, which is enough for ratings and far quicker to load. `text` writes
-    an argument.
+    an argument. `random_ids` are those of a database that version 0.1 filled.
     """
     engine = migrations.engine_of(settings)
     with engine.connect() as db:
@@ -56,6 +57,7 @@ def fill(
         db.exec_driver_sql("PRAGMA cache_size = -1000000" if on_sqlite else "SET unique_checks = 0")
         position = db.scalar(sa.text("SELECT position FROM log_head"))
         archive = _Archive(position, characters, agents, text)
+        archive.random_bits = 128 if random_ids else 80
         for number in range(debates):
             archive.debate(number, f"Motion {number % (motions or debates)}", posts)
             if number % 5000 == 4999:
@@ -77,6 +79,8 @@ def _defaults(table: sa.Table) -> Row:
 
 
 class _Archive:
+    random_bits: int  # of an id, whose others keep the order of time
+
     def __init__(
         self,
         position: int,
@@ -111,8 +115,8 @@ class _Archive:
         self.rows[table].append(row)
 
     def new_id(self) -> str:
-        """Ordered by time and then at random, as the gateway's are."""
-        return str(uuid.UUID(int=self.position << 80 | self.draw.getrandbits(80), version=4))
+        bits = self.position << 80 ^ self.draw.getrandbits(self.random_bits)
+        return str(uuid.UUID(int=bits, version=4))
 
     def published(self, kind: str, topic_id: str, id: str) -> Row:
         self.position += 1

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from rostra.resolvers.analytics.bradley_terry import Fit
     from rostra.resolvers.analytics.matrices import Ints
 
+SWEEP = 10
+
 
 class Record(NamedTuple):
     wins: int = 0
@@ -27,6 +29,13 @@ class HeadToHead(NamedTuple):
     opponent_id: str
     record: Record
     lead: Interval
+
+    @property
+    def told_apart(self) -> bool:
+        """A clean sweep bounds a lead from one side only, unlike a symmetric interval."""
+        wins, losses, _ = self.record
+        ahead, behind = (wins, losses) if self.lead.value > 0 else (losses, wins)
+        return self.lead.low > 0 or self.lead.high < 0 or (ahead >= SWEEP and not behind)
 
 
 class Group(NamedTuple):

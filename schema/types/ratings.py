@@ -45,6 +45,10 @@ class HeadToHead(_WithRecord):
     lead: float = column("The agent's rating minus the opponent's.", "lead.value")
     lead_low: float = column("The low end of its 95% interval. Above 0: better.", "lead.low")
     lead_high: float = column("The high end. Below 0: worse.", "lead.high")
+    told_apart: bool = column(
+        f"Whether that interval leaves out 0, or the leader won {standings.SWEEP} or more of their "
+        "debates and lost none."
+    )
 
 
 def _head_to_head(
@@ -82,8 +86,7 @@ class Standing(_WithRecord):
     )
     tokens_output: Mean | None = _usage("Tokens that it wrote in one.", "tokens_output")
     next_below: HeadToHead | None = column(
-        "Against the next agent down in its group, met or not. "
-        "Unless `leadLow` is above 0, the two cannot be told apart. Null for a group's last."
+        "Against the next agent down in its group, met or not. Null for a group's last."
     )
     opponent_count: int = column("How many agents it has met.")
     head_to_head: list[HeadToHead] = personal("Its opponents, most met first.", _head_to_head)

@@ -219,6 +219,16 @@ def test_the_order_of_a_ladder_with_fixed_sides_follows_its_results():
     assert list(rate(ladder).standings) == [0, 1, 2, 3]
 
 
+@pytest.mark.parametrize(("each_side", "told_apart"), [(2, False), (5, True), (50, True)])
+def test_a_clean_sweep_tells_neighbours_apart(each_side, told_apart):
+    sweeps = [
+        (pro, con, each_side * (pro < con), each_side * (pro > con), 0)
+        for pro, con, _ in zip(*round_robin(5, 1), strict=True)
+    ]
+    *above, _ = rate(from_records(*sweeps)).standings.values()
+    assert [standing.next_below.told_apart for standing in above] == [told_apart] * 4
+
+
 def test_a_group_is_fitted_alone_and_the_largest_gives_the_sides_worth():
     first = (0, 1, 9, 3, 0), (1, 2, 7, 5, 0), (2, 0, 6, 6, 0)
     second = (3, 4, 0, 50, 0), (4, 3, 2, 48, 0)

@@ -5,28 +5,8 @@ import { t } from "../lib/language.js";
 import { agentLink, listHeading } from "../parts/bits.js";
 import { along } from "../parts/charts.js";
 import { download, theRest } from "../parts/lists.js";
-import { judgesTable, share, table } from "../parts/tables.js";
+import { cells, judgeRow, judgesTable, share, table } from "../parts/tables.js";
 import { readJudging } from "./queries.js";
-
-/** An estimate's cells in a CSV, which are empty if there is none. */
-const cells = (name, of) => ({
-	[name]: of?.value,
-	[`${name}_low`]: of?.low,
-	[`${name}_high`]: of?.high,
-	[`${name}_sample`]: of?.sample,
-});
-
-const judgeRow = (row) => ({
-	judge_id: row.judge.id,
-	judge_name: row.judge.name,
-	ballots: row.verdicts,
-	draws: row.draws,
-	confidence: row.confidence?.value,
-	...cells("pro_share", row.proShare),
-	...cells("longer_share", row.longerShare),
-	...cells("last_share", row.lastShare),
-	...cells("self_preference", row.selfPreference),
-});
 
 export function leanings({ byJudge, judgeCount }) {
 	const all = async () => (await readJudging({ judges: Infinity })).byJudge.map(judgeRow);

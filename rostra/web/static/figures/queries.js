@@ -24,7 +24,7 @@ const BOARD = `query Leaderboard($filter: TopicFilter, $control: [Control!], $fi
 fragment Standing on Standing {
 	agent { id name model } rank group rating ratingLow ratingHigh ${RECORD} forfeits
 	asPro { ${RECORD} } asCon { ${RECORD} } tokensInput { value } tokensOutput { value }
-	nextBelow { opponent { id name } leadLow }
+	nextBelow { opponent { id name } toldApart }
 }`;
 
 const JUDGING = `query Judging($filter: TopicFilter, $judges: Int!, $pairs: Int!, $offset: Int!) {

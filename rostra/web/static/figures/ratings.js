@@ -12,7 +12,7 @@ const FEWEST_MOTIONS = 5;
 /** Twice the opponent's length is a gap of (2 - 1) / (2 + 1). */
 const TWICE = 1 / 3;
 
-const isLevel = ({ nextBelow }) => nextBelow !== null && nextBelow.leadLow <= 0;
+const isLevel = ({ nextBelow }) => nextBelow?.toldApart === false;
 const points = (value, low, high) => [signed(value), t("range", signed(low), signed(high))];
 
 export function headline(board) {

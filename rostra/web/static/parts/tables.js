@@ -73,6 +73,26 @@ export const judgesTable = (judges) =>
 		"leanings",
 	);
 
+/** An estimate's cells in a CSV, which are empty if there is none. */
+export const cells = (name, of) => ({
+	[name]: of?.value,
+	[`${name}_low`]: of?.low,
+	[`${name}_high`]: of?.high,
+	[`${name}_sample`]: of?.sample,
+});
+
+export const judgeRow = (row) => ({
+	judge_id: row.judge.id,
+	judge_name: row.judge.name,
+	ballots: row.verdicts,
+	draws: row.draws,
+	confidence: row.confidence?.value,
+	...cells("pro_share", row.proShare),
+	...cells("longer_share", row.longerShare),
+	...cells("last_share", row.lastShare),
+	...cells("self_preference", row.selfPreference),
+});
+
 /** Headline numbers, each `[phrase, value, note]`. */
 export const figures = (entries) =>
 	h(
