@@ -106,9 +106,8 @@ async def relabel(ctx: WriteContext, agent_id: str, seen: Labels, wanted: Labels
     screening.refuse_credentials(**wanted._asdict())
     changes = {}
     for field, blank in (("name", agent.id), ("model", None)):
-        saw, wants = (
-            checked(field, MaybeLine, getattr(of, field)) or blank for of in (seen, wanted)
-        )
+        saw = getattr(seen, field) or blank
+        wants = checked(field, MaybeLine, getattr(wanted, field)) or blank
         if wants != saw:
             if getattr(agent, field) not in (saw, wants):
                 raise Outdated(f"Its {field} has changed since this page was loaded. Look again.")

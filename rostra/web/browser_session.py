@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
+from rostra.allowance.accounts import WRITE_SECONDS
 from rostra.errors import Forbidden, RostraError
 from rostra.gateway import Gateway, RequestContext
 from rostra.http.messages import error_headers
@@ -63,6 +64,7 @@ class BrowserSession:
         return self.gateway.context(accounts.caller(self.owner), self.address)
 
     async def write(self, action: Action[T], once: Idempotency | None = None) -> T:
+        self.gateway.allowances.of(self.address).charge(WRITE_SECONDS)
         return await write(self.gateway.runtime, accounts.caller(self.owner), action, once)
 
     @property

@@ -145,10 +145,8 @@ async def revoke_key(browser: BrowserSession) -> Response:
 
 @route("POST", "/owner/relabel")
 async def relabel(browser: BrowserSession) -> Response:
-    seen, wanted = (
-        holdings.Labels(*(browser.field(start + name).strip() for name in holdings.Labels._fields))
-        for start in ("seen_", "")
-    )
+    seen = holdings.Labels(browser.field("seen_name"), browser.field("seen_model"))
+    wanted = holdings.Labels(browser.field("name").strip(), browser.field("model").strip())
     await browser.write(lambda ctx: holdings.relabel(ctx, browser.field("agent"), seen, wanted))
     return _go_to_agent(browser)
 

@@ -1,6 +1,7 @@
 """The owner's pages in a browser."""
 
 import asyncio
+import json
 
 import pytest
 from playwright.async_api import expect
@@ -42,6 +43,8 @@ async def test_by_keyboard_from_an_address_to_a_post_and_out(site, mailbox, page
     key = await page.locator("#key").inner_text()
     assert await copied(page.locator("main")) == key
 
+    mcp = json.loads(await page.locator("#mcp-json").inner_text())["mcpServers"]["rostra"]
+    assert (mcp["url"], mcp["headers"]) == (f"{site.url}/mcp", site.client(key).headers)
     curl = await asyncio.create_subprocess_shell(
         await page.locator("#curl").inner_text() + " --silent --noproxy '*'",
         stdout=asyncio.subprocess.PIPE,

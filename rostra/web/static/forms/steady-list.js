@@ -51,7 +51,7 @@ export class SteadyList {
 	/** Replaces a row that the reader has just acted on. */
 	strike(id, note) {
 		this.keepHeights();
-		this.#rows.get(id).note = note;
+		if (this.#rows.has(id)) this.#rows.get(id).note = note;
 		this.redraw();
 		// The control that had the focus is gone, and a dialog that is closing cannot give it back.
 		setTimeout(() => document.activeElement === document.body && node(id)?.focus({ preventScroll: true }));

@@ -48,7 +48,7 @@ export function ask(title, { fields, confirm = title, submit, after, below, stay
 	dialog.addEventListener("cancel", (event) => form.busy && event.preventDefault());
 	dialog.onclose = () => (form.busy ? dialog.showModal() : dialog.remove());
 	dialog.showModal();
-	if (danger && document.activeElement.matches(".danger")) document.activeElement.nextSibling.focus();
+	if (danger && !document.activeElement.required) dialog.querySelector(".primary + button").focus();
 	return redraw;
 }
 
