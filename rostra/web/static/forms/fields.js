@@ -2,7 +2,11 @@
 
 import { h } from "../lib/dom.js";
 import { t } from "../lib/language.js";
+import { useStyles } from "../lib/styles.js";
+import "../words/staff-forms.js";
 import { copy } from "./copy.js";
+
+useStyles("styles/forms.css");
 
 function labelled(tag, name, phrase, { hint, ...props }, ...children) {
 	const id = `field-${name}`;
