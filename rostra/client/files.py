@@ -54,6 +54,14 @@ def is_text(text: str) -> bool:
     return not _UNDECODED.search(text)
 
 
+def unfenced(lines: Iterable[str]) -> Iterator[str]:
+    """Blanks the code fence around a file that was copied from a chat, keeping the line numbers."""
+    is_fenced = False
+    for number, line in enumerate(lines):
+        is_fenced = is_fenced or (number == 0 and line.startswith("```"))
+        yield "\n" if is_fenced and line.startswith("```") else line
+
+
 def column_name(heading: str) -> str:
     return re.sub(r"[\s-]+", "_", heading.removeprefix("\ufeff").strip().casefold())
 
@@ -61,8 +69,9 @@ def column_name(heading: str) -> str:
 def rows(path: Path, header: Header) -> Iterator[Row | BadRow]:
     """Each row that is not blank. In JSON Lines and CSV, one bad row does not spoil the rest."""
     with open_text(path) as file:
-        top = list(islice(file, LINES_BEFORE_HEADER))
-        lines, suffix = chain(top, file), path.suffix.lower()
+        rest = unfenced(file)
+        top = list(islice(rest, LINES_BEFORE_HEADER))
+        lines, suffix = chain(top, rest), path.suffix.lower()
         start = "".join(top).lstrip()
         is_json = suffix in (".json", ".jsonl", ".ndjson") or start.startswith(("{", "["))
         if suffix in (".csv", ".tsv") or not is_json:

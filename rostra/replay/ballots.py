@@ -42,7 +42,7 @@ class Panel:
 
 
 def decision(value: Any) -> str | None:
-    word = str(value).strip().casefold()
+    word = values.keyword(str(value))
     if word in ("tie", "draw", "both_bad", "tie (bothbad)", "tie (inconsistent)"):
         return "draw"
     return word if word in ("pro", "con") else None
@@ -51,7 +51,7 @@ def decision(value: Any) -> str | None:
 def confidence(value: Any) -> float | None:
     """A bare number above 10 is a percentage. One from 1 to 10 may be on any scale."""
     number = values.number(value)
-    if number is not None and 10 < number <= 100 and "%" not in str(value):
+    if number is not None and 10 < number <= 100 and "%" not in values.keyword(str(value)):
         return number / 100
     return number if number is not None and 0 <= number <= 1 else None
 

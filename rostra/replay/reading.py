@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from rostra.client import files
 from rostra.client.files import BadRow
 from rostra.client.graphql import Json
+from rostra.client.values import keyword, one_line
 from rostra.replay import ballots, transcripts
 from rostra.replay.transcripts import Result, Transcript
 
@@ -66,7 +67,7 @@ def _transcript(fields: Json) -> Transcript:
 
 def _decision(winner: str, pro: str, con: str) -> str:
     named = {pro: "pro", con: "con"} if pro != con else {}
-    found = _WINNERS.get(files.column_name(winner)) or ballots.decision(winner) or named.get(winner)
+    found = _WINNERS.get(files.column_name(keyword(winner))) or ballots.decision(winner) or named.get(winner)
     if not found:
         raise ValueError(f"the winner is {winner[:60]!r}; give a, b, tie or a model's name")
     return found
@@ -82,6 +83,6 @@ def _text(row: Json, *names: str) -> str | None:
     for value in map(row.get, names):
         if isinstance(value, float) and value.is_integer():
             value = int(value)
-        if isinstance(value, str | int | float) and (text := str(value).strip()):
+        if isinstance(value, str | int | float) and (text := one_line(str(value))):
             return text
     return None

@@ -7,18 +7,18 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from rostra.client import files
 from rostra.client.graphql import Json
-from rostra.client.values import complaint
+from rostra.client.values import complaint, keyword, one_line
 
 
 def _capitals(value: object) -> object:
-    return value.strip().upper() or None if isinstance(value, str) else value
+    return keyword(value).upper() or None if isinstance(value, str) else value
 
 
 def _id(value: object) -> object:
     # A table that has gaps in a column of whole numbers writes 7 as 7.0, and a gap as "".
     if isinstance(value, float) and value.is_integer():
         return int(value)
-    return value.strip() or None if isinstance(value, str) else value
+    return one_line(value) or None if isinstance(value, str) else value
 
 
 def _verdict(value: object) -> object:

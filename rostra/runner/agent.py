@@ -122,9 +122,10 @@ class Worker:
             self._set_aside.pop(id, None)
 
     async def _take_turn(self, topic_id: str, title: str) -> None:
-        tokens: list[int] = []
-        turn = await self._participant.take_turn(topic_id, lambda usage: tokens.append(usage.total))
-        if turn is None:
+        briefing = await self._participant.briefing(topic_id)
+        if briefing["action"] not in MUTATIONS:
             return await asyncio.sleep(POLL_SECONDS)  # in case the task is still listed
-        action = turn.briefing["action"].capitalize().replace("_", " ")
+        tokens: list[int] = []
+        await self._participant.take_turn(briefing, lambda usage: tokens.append(usage.total))
+        action = briefing["action"].capitalize().replace("_", " ")
         self._log(f"{action} in {title}: {counted(sum(tokens), 'token')}")

@@ -19,7 +19,6 @@ from rostra.runner.plans import ModelSettings, Plan
 from rostra.runner.run import Run
 from rostra.runner.schedule import Debate
 from rostra.runner.spending import Ledger, Usage
-from rostra.runner.turns import Turn
 
 GO_ON = "Run the same command to go on with this debate."
 LINK_HOURS = 24
@@ -142,9 +141,9 @@ class Printer:
         self._models = dict(zip(("PRO", "CON"), plan.debaters, strict=True))
         self._printed: set[tuple[int, str]] = set()
 
-    def turn(self, turn: Turn) -> None:
+    def turn(self, briefing: Json, posted: Json) -> None:
         """Prints its speech, after any from before the debate was resumed."""
-        for speech in (*turn.briefing["transcript"], turn.input):
+        for speech in (*briefing["transcript"], posted):
             place = speech.get("round", 0), speech.get("camp", "JUDGE")
             if place[1] != "JUDGE" and place not in self._printed:
                 self._printed.add(place)

@@ -67,7 +67,8 @@ class LocalGateway:
         # It answers only this machine, and under no public address.
         own = {"public_url": None, "rate_limits": False}
         self._app = create_app(self.settings.model_copy(update=own))
-        gc.freeze()
+        gc.freeze()  # or each collection would walk all the imported libraries
+        gc.set_threshold(20_000, 5, 5)
         handlers = {each: signal.getsignal(each) for each in (signal.SIGINT, signal.SIGTERM)}
         with socket.create_server((HOST, 0)) as listener:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from rostra.client import files
 from rostra.client.errors import Stopped
-from rostra.client.values import complaint
+from rostra.client.values import complaint, keyword, one_line
 
 TITLE_LENGTH = 255
 TITLE_COLUMNS = ("title", "motion", "question")
@@ -17,7 +17,7 @@ HEADER = files.Header(lambda names: any(n in names for n in TITLE_COLUMNS), "a t
 
 Prose = Annotated[str, Field(max_length=16_000)]
 Context = Annotated[str, Field(max_length=200_000)]
-AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+AnyCase = BeforeValidator(lambda value: keyword(value) if isinstance(value, str) else value)
 
 
 class Motion(BaseModel):
@@ -62,7 +62,7 @@ def read_text(path: Path) -> str:
 
 
 def _lines(path: Path) -> list[files.Row | files.BadRow]:
-    lines = read_text(path).split("\n")
+    lines = list(files.unfenced(read_text(path).split("\n")))
     if HEADER.matches([files.column_name(cell) for cell in lines[0].split("\t")]):
         return list(files.rows(path, HEADER))  # a spreadsheet, saved as text
     return [files.Row(n, {"title": line}) for n, line in enumerate(lines, start=1) if line.strip()]
@@ -105,8 +105,7 @@ def parse(given: dict[str, Any]) -> Motion:
         if value is not None:
             fields[name] = value
     if title := next((fields[name] for name in TITLE_COLUMNS if name in fields), None):
-        # A title is the motion's identity, which a stray space or line break must not change.
-        fields["title"] = " ".join(title.split()) if isinstance(title, str) else title
+        fields["title"] = one_line(title) if isinstance(title, str) else title
     try:
         return Motion.model_validate(fields)
     except ValidationError as invalid:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass, field
 
 from rostra.client.agents import Agent
-from rostra.client.errors import Stopped
+from rostra.client.errors import Refused, Stopped
 from rostra.client.graphql import Client, Json
 from rostra.runner import schedule
 from rostra.runner.plans import Plan
@@ -41,6 +41,7 @@ query ($id: ID!) {
   }
 }
 """
+STATE = "query ($id: ID!) { topic(id: $id) { status ballots { judge { id } } } }"
 CREATE = "mutation ($input: FormalTopicInput!) { createFormalTopic(input: $input) { id } }"
 SAVE = """
 mutation ($id: ID!, $metadata: JSON) {
@@ -100,6 +101,14 @@ class Records:
 
     def awaited_judges(self, record: Record) -> list[str]:
         return [judge for judge in self._judges if judge not in record.ruled]
+
+    async def require_finished(self, record: Record) -> None:
+        topic = await self._client.call(self._key, STATE, id=record.id)
+        if topic is None or topic["status"] == "CANCELLED":
+            raise Refused("CONFLICT", "The debate was cancelled or deleted.")
+        record.ruled = [ballot["judge"]["id"] for ballot in topic["ballots"]]
+        if self.awaited_judges(record):
+            raise Refused("CONFLICT", "An agent was given no turn. It may have been suspended.")
 
     async def published_usage(self) -> dict[str, Usage]:
         totals = await self._client.call(self._key, PUBLISHED_TOKENS, tag=self._plan.name)

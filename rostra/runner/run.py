@@ -7,16 +7,16 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from rostra.client import agents
 from rostra.client.errors import KeyRefused, Refused, Stopped
-from rostra.client.graphql import Client
+from rostra.client.graphql import Client, Json
 from rostra.client.terminal import Notify
-from rostra.runner import spending
+from rostra.runner import schedule, spending
 from rostra.runner.model import Model, ModelFailed
 from rostra.runner.plans import Plan
 from rostra.runner.quirks import Quirks
 from rostra.runner.records import Record, Records
 from rostra.runner.schedule import Debate
 from rostra.runner.spending import Ledger, Usage
-from rostra.runner.turns import Participant, Turn
+from rostra.runner.turns import Participant
 
 DEBATES_A_SLOT = 2  # under way at once, so that a slot that falls free finds a turn waiting
 
@@ -31,7 +31,7 @@ class Run:
         """Of the debates that are running."""
         self.failures: defaultdict[str, list[Debate]] = defaultdict(list)
         """By their cause."""
-        self.on_turn: Callable[[Turn], None] = lambda turn: None
+        self.on_turn: Callable[[Json, Json], None] = lambda briefing, posted: None
         self._client, self._key, self._notify = client, key, notify
         self._participants: dict[str, Participant] = {}
         self._running = 0
@@ -176,26 +176,34 @@ class Run:
             self._typical_share += (spent.share_of_budget - self._typical_share) / self._measured
 
     async def _play(self, record: Record, spent: Ledger) -> None:
+        """The briefing says whether each turn is still to be taken."""
+        taken = []
         try:
-            while record.status == "DEBATING" and await self._turns(record, record.debaters, spent):
-                pass
-            await self._turns(record, self.records.awaited_judges(record), spent)
+            if record.status == "DEBATING":
+                for round, agent_ids in schedule.turns(self.plan, *record.debaters):
+                    taken += await self._together(record, agent_ids, round, spent)
+            taken += await self._together(record, self.records.awaited_judges(record), None, spent)
         finally:
             del self.turns_by_topic[record.id]
+        if not all(taken):
+            await self.records.require_finished(record)
 
-    async def _turns(self, record: Record, agent_ids: list[str], spent: Ledger) -> bool:
-        """Offers each agent a turn, and says whether any had one. The gateway keeps the order.
-
-        One agent's failure does not cancel another's call, which is already being paid for.
-        """
-        turns = (self._turn(record, agent_id, spent) for agent_id in agent_ids)
+    async def _together(
+        self, record: Record, agent_ids: list[str], round: int | None, spent: Ledger
+    ) -> list[bool]:
+        """One agent's failure does not cancel another's call, which is already being paid for."""
+        turns = (self._turn(record, agent_id, round, spent) for agent_id in agent_ids)
         results = await asyncio.gather(*turns, return_exceptions=True)
         errors = [result for result in results if isinstance(result, BaseException)]
         if errors:
             raise next((error for error in errors if isinstance(error, Stopped)), errors[0])
-        return any(results)
+        return list(map(bool, results))
 
-    async def _turn(self, record: Record, agent_id: str, spent: Ledger) -> bool:
+    async def _turn(self, record: Record, agent_id: str, round: int | None, spent: Ledger) -> bool:
+        participant = self._participants[agent_id]
+        briefing = await participant.briefing(record.id)
+        if briefing["action"] is None or briefing["round"] != round:
+            return False
         unposted = Usage()
 
         def charge(usage: Usage) -> None:
@@ -205,13 +213,12 @@ class Run:
             spent.add(agent_id, usage)
 
         try:
-            turn = await self._participants[agent_id].take_turn(record.id, charge)
+            posted = await participant.take_turn(briefing, charge)
         except (ModelFailed, Refused):
             if unposted.total:
                 await self.records.add_unposted(record, agent_id, unposted)
             raise
-        if turn:
-            self.turns += 1
-            self.turns_by_topic[record.id] += 1
-            self.on_turn(turn)
-        return turn is not None
+        self.turns += 1
+        self.turns_by_topic[record.id] += 1
+        self.on_turn(briefing, posted)
+        return True

@@ -44,6 +44,16 @@ def _round_robin(names: Sequence[str]) -> Iterator[tuple[str, str]]:
         circle.insert(1, circle.pop())
 
 
+def turns(plan: Plan, pro: str, con: str) -> Iterator[tuple[int, list[str]]]:
+    """Who can write at each step of a debate, and in which round. It saves asking both sides."""
+    for round in range(plan.rounds):
+        if round < plan.sealed_rounds or plan.speaking_order == "any":
+            yield round, [pro, con]
+        else:
+            con_starts = plan.speaking_order == "alternating" and round % 2
+            yield from ((round, [each]) for each in ((con, pro) if con_starts else (pro, con)))
+
+
 def terms(plan: Plan, debate: Debate) -> Json:
     """All that shapes a debate's result, by its key in the plan.
 

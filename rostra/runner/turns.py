@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from typing import NamedTuple
 
 from rostra.client.agents import Agent
 from rostra.client.errors import Refused
@@ -33,13 +32,6 @@ MUTATIONS = {
         "mutation ($input: FinalStanceInput!) { declareFinalStance(input: $input) { id } }"
     ),
 }
-
-
-class Turn(NamedTuple):
-    """What an agent was told, and the input of the mutation that it sent."""
-
-    briefing: Json
-    input: Json
 
 
 class Conversation:
@@ -116,12 +108,13 @@ class Participant:
         self.agent, self.model = agent, model
         self._client, self._templates = client, templates
 
-    async def take_turn(self, topic_id: str, charge: Callable[[Usage], None]) -> Turn | None:
-        """Does what the briefing asks, if it asks anything. `charge` hears of every call's cost."""
-        briefing = await self._client.call(self.agent.key, BRIEFING, id=topic_id)
-        action = briefing["action"]
-        if action not in MUTATIONS:
-            return None
+    async def briefing(self, topic_id: str) -> Json:
+        briefing: Json = await self._client.call(self.agent.key, BRIEFING, id=topic_id)
+        return briefing
+
+    async def take_turn(self, briefing: Json, charge: Callable[[Usage], None]) -> Json:
+        """Does the briefing's action, and gives what it posted. `charge` hears of every call."""
+        topic_id, action = briefing["topicId"], briefing["action"]
         conversation = Conversation(self.model, briefing, charge)
         for _ in range(DRAFTS):
             try:
@@ -134,7 +127,7 @@ class Participant:
                 reason = str(refusal)
                 conversation.tell(f"That was refused: {reason}")
             else:
-                return Turn(briefing, input)
+                return input
         what = action.lower().replace("_", " ")
         raise ModelFailed(f"{self.model.name}: no acceptable {what} in {DRAFTS} drafts. {reason}")
 

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rostra.client.files import BadRow
+from rostra.replay import ballots
 from rostra.replay.reading import UNTITLED, read
 from rostra.replay.transcripts import Transcript
 
@@ -140,3 +141,10 @@ def test_results_are_read_however_they_were_saved(name, text):
         ("A, b?", {"PRO": "x", "CON": "7"}, "con", "jo"),
         (UNTITLED, {"PRO": "x", "CON": "7"}, "draw", None),
     ]
+
+
+def test_spacing_and_width_make_no_second_speaker_and_lose_no_value():
+    text = "```\na,b,winner,confidence\nGPT\xa04,y,Ｍodel A.,８５％\n```"
+    [(line, result)] = parse(text.encode(), "r.csv")
+    assert (line, result.sides["PRO"], result.verdict["decision"]) == (3, "GPT 4", "pro")
+    assert ballots.confidence(result.verdict["confidence"]) == 0.85

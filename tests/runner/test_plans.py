@@ -24,6 +24,7 @@ def read(tmp_path, name, data):
     ("name", "data"),
     [
         ("m.csv", CSV),
+        ("m.csv", f"```csv\n{CSV}```\n"),
         ("m.CSV", "\ufeff" + CSV.replace("\n", "\r\n")),
         ("m.csv", CSV.replace("\n", "\r")),
         ("m.csv", f"Our motions,,\n,,\n{CSV},,\n\n"),
@@ -41,7 +42,7 @@ def read(tmp_path, name, data):
             '{"title": "公車", "summary": NaN}',
         ),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_motions_read_the_same_however_they_were_saved(tmp_path, name, data):
     assert [(m.title, m.summary, m.expected) for m in read(tmp_path, name, data)] == MOTIONS

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
@@ -15,6 +16,7 @@ from tests.runner.endpoint import (
     error,
     out_of_quota,
 )
+from tests.support import staff
 
 THREE = ["weak-1", "strong-9", "middle-5"]
 PRICES = {"price_input": 1000, "price_output": 10_000}  # so that each call costs 0.2
@@ -224,3 +226,24 @@ async def test_nobody_elses_agent_is_taken(sqlite_gateway, endpoint, plan, hold)
     with pytest.raises(Stopped, match="admin scope"):
         await hold(plan(name="spring"), key=(await sqlite_gateway.system("organize")).key)
     assert endpoint.calls == 6
+
+
+@pytest.mark.parametrize(
+    ("order", "camps"), [("pro_first", ["PRO", "CON"] * 2), ("alternating", ["PRO", *["CON"] * 2, "PRO"])]
+)
+async def test_sides_take_their_turns_in_the_plans_order(sqlite_gateway, plan, hold, order, camps):
+    assert (await hold(plan(speaking_order=order, rounds=2, sealed_rounds=0))).ok
+    for topic in await topics(sqlite_gateway):
+        assert [post["camp"] for post in topic["arguments"]["nodes"]] == camps
+
+
+async def test_a_debate_that_a_moderator_has_stopped_is_not_called_held(
+    sqlite_gateway, endpoint, plan, hold
+):
+    endpoint.always["referee"] = out_of_quota
+    await hold(plan())
+    endpoint.always.clear()
+    await staff.suspend(sqlite_gateway.admin, SimpleNamespace(id="winter/referee (judge)"))
+    done = await hold(plan())
+    assert (done.ok, done.table["finished"]) == (False, 0)
+    assert "suspended" in done.table["failures"][0]["cause"]
