@@ -16,9 +16,10 @@ from benchmarks.harness.running import CORES
 from benchmarks.harness.servers import ROSTRA
 from tests.runner.endpoint import Endpoint
 
-DEBATERS = [f"debater-{strength}" for strength in range(1, 6)]
-JUDGES = ["judge-a", "judge-b", "judge-c"]
-DEBATES_A_MOTION, CALLS_A_DEBATE, SLOTS = 20, 9, 64
+# Each model's slots. Debaters make two calls for each of the judges', and have slots to match.
+DEBATERS = {f"debater-{strength}": 7 for strength in range(1, 7)}
+JUDGES = {"judge-a": 7, "judge-b": 7, "judge-c": 8}
+DEBATES_A_MOTION, CALLS_A_DEBATE, SLOTS = 30, 9, 64
 
 
 @dataclass
@@ -30,8 +31,10 @@ class Cost:
 
 async def tournament(deployed: Deployment, endpoint: Endpoint, debates: int, *where: str) -> Cost:
     motions = [f"Motion {number}" for number in range(debates // DEBATES_A_MOTION)]
-    lines = ['name = "run"', f"motions = {motions}", f"debaters = {DEBATERS}", f"judges = {JUDGES}"]
-    lines += [f'[models.{name}]\nurl = "{endpoint.url}"' for name in DEBATERS + JUDGES]
+    lines = ['name = "run"', f"motions = {motions}"]
+    lines += [f"debaters = {[*DEBATERS]}", f"judges = {[*JUDGES]}"]
+    for name, slots in (DEBATERS | JUDGES).items():
+        lines += [f"[models.{name}]", f'url = "{endpoint.url}"', f"concurrency = {slots}"]
     plan = deployed.folder / "plan.toml"
     plan.write_text("\n".join(lines))
 
@@ -61,7 +64,7 @@ async def tournament(deployed: Deployment, endpoint: Endpoint, debates: int, *wh
     results = json.loads(printed)
     check(results["rated"] == debates, "every debate to be rated")
     check(endpoint.calls == debates * CALLS_A_DEBATE, "one call for each turn")
-    check([row["model"] for row in results["standings"]] == DEBATERS[::-1], "the planted order")
+    check([row["model"] for row in results["standings"]] == [*DEBATERS][::-1], "the planted order")
     return cost
 
 
@@ -112,9 +115,9 @@ async def slow(debates: int) -> None:
 
 async def measure(quick: bool, only: str | None) -> None:
     if only != "slow":
-        await instant(100 if quick else 1000)
+        await instant(90 if quick else 1020)
     if only != "instant":
-        await slow(100 if quick else 400)
+        await slow(90 if quick else 600)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The two ways in which a client's work ends early. Each message is one line, for the user."""
+"""The ways in which a client's work ends early. Each message is one line, for the user."""
 
 
 class Refused(Exception):
@@ -11,6 +11,10 @@ class Refused(Exception):
 
 class Stopped(Exception):
     """The command cannot go on."""
+
+
+class Unreachable(Stopped):
+    """The gateway has not answered, in spite of retries."""
 
 
 class KeyRefused(Stopped):

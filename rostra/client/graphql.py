@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import aiohttp
 
-from rostra.client.errors import KeyRefused, Refused, Stopped
+from rostra.client.errors import KeyRefused, Refused, Stopped, Unreachable
 from rostra.client.options import DEFAULT_URL
 from rostra.client.terminal import Notify
 
@@ -78,7 +78,7 @@ class Client:
                 # Before the first answer, a mistyped address is likelier than an outage.
                 delay = next(delays, self._last_delay) if self._reached else None
                 if delay is None:
-                    raise Stopped(f"No answer from {self.url}: {failure}") from failure
+                    raise Unreachable(f"No answer from {self.url}: {failure}") from failure
                 await self._wait(delay, str(failure))
 
     async def _wait(self, seconds: float, why: str) -> None:

@@ -67,7 +67,11 @@ def _transcript(fields: Json) -> Transcript:
 
 def _decision(winner: str, pro: str, con: str) -> str:
     named = {pro: "pro", con: "con"} if pro != con else {}
-    found = _WINNERS.get(files.column_name(keyword(winner))) or ballots.decision(winner) or named.get(winner)
+    found = (
+        _WINNERS.get(files.column_name(keyword(winner)))
+        or ballots.decision(winner)
+        or named.get(winner)
+    )
     if not found:
         raise ValueError(f"the winner is {winner[:60]!r}; give a, b, tie or a model's name")
     return found

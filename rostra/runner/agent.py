@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from typing import NamedTuple
 
 from rich.console import Console
 
@@ -21,7 +22,7 @@ FIRST_REST_SECONDS = 60  # before a failed task is tried again; it doubles each 
 
 TASKS = """
 query ($actions: [Action!], $wait: Int!) {
-  tasks(actions: $actions, waitSeconds: $wait) { action topic { id title } }
+  tasks(actions: $actions, waitSeconds: $wait) { action round topic { id title } }
 }
 """
 TOPIC = "query ($id: ID!) { topic(id: $id) { id title } }"
@@ -53,73 +54,98 @@ def main(
     return exit_status(work(), "Stopped.")
 
 
+class Task(NamedTuple):
+    topic_id: str
+    title: str
+    action: str
+    round: int | None
+
+
+def _task(listed: Json) -> Task:
+    return Task(listed["topic"]["id"], listed["topic"]["title"], listed["action"], listed["round"])
+
+
+class Rest(NamedTuple):
+    until: float
+    seconds: float
+
+
 class Worker:
     def __init__(self, client: Client, participant: Participant, log: Notify) -> None:
         self._client, self._participant, self._log = client, participant, log
         self._key = participant.agent.key
         self._in_hand: dict[str, asyncio.Task[None]] = {}
-        self._set_aside: dict[str, tuple[float, float]] = {}
-        """By topic, when to try again and how long the rest was."""
+        self._set_aside: dict[Task, Rest] = {}
+        self._failed: set[Task] = set()
 
     async def run(self, join: str | None, sign_up: bool, idle: int) -> bool:
         """Works for ever or, given `idle`, until no task comes. False if one was left undone."""
         actions = [*MUTATIONS, "SIGN_UP"] if sign_up else [*MUTATIONS]
         try:
             if join:
-                topic = await self._client.call(self._key, TOPIC, id=join)
-                if topic is None:
-                    raise Stopped(f"There is no topic {join!r} that this agent can see.")
-                await self._do({"topic": topic, "action": None})
+                await self._join(join)
             busy_at = time.monotonic()
-            while not idle or time.monotonic() < busy_at + idle:
+            while not idle or time.monotonic() < busy_at + idle or self._in_hand:
                 wait = 0 if self._in_hand else min(idle or LONGEST_WAIT, LONGEST_WAIT)
                 tasks = await self._client.call(self._key, TASKS, actions=actions, wait=wait)
-                self._start(tasks)
+                self._start(list(map(_task, tasks)))
                 if self._in_hand:
                     await self._finish_some()
                     busy_at = time.monotonic()
                 elif tasks:
                     await asyncio.sleep(POLL_SECONDS)
         finally:
-            for task in self._in_hand.values():
-                task.cancel()
+            for work in self._in_hand.values():
+                work.cancel()
             await asyncio.gather(*self._in_hand.values(), return_exceptions=True)
-        return not self._set_aside
+        return not self._failed
 
-    def _start(self, tasks: list[Json]) -> None:
+    async def _join(self, topic_id: str) -> None:
+        topic = await self._client.call(self._key, TOPIC, id=topic_id)
+        if topic is None:
+            raise Stopped(f"There is no topic {topic_id!r} that this agent can see.")
+        # No task lists this turn, so it could not be set aside for later.
+        try:
+            await self._take_turn(topic["id"], topic["title"][:60])
+        except ModelFailed as failure:
+            raise Stopped(str(failure)) from None
+
+    def _start(self, tasks: list[Task]) -> None:
+        self._set_aside = {task: rest for task, rest in self._set_aside.items() if task in tasks}
         slots = self._participant.model.settings.concurrency
         for task in tasks:
-            id = task["topic"]["id"]
-            is_due = self._set_aside.get(id, (0, 0))[0] <= time.monotonic()
-            if is_due and id not in self._in_hand and len(self._in_hand) < slots:
-                self._in_hand[id] = asyncio.create_task(self._do(task))
+            is_due = task not in self._set_aside or self._set_aside[task].until <= time.monotonic()
+            if is_due and task.topic_id not in self._in_hand and len(self._in_hand) < slots:
+                self._in_hand[task.topic_id] = asyncio.create_task(self._do(task))
 
     async def _finish_some(self) -> None:
         await asyncio.wait(
             self._in_hand.values(), timeout=POLL_SECONDS, return_when=asyncio.FIRST_COMPLETED
         )
-        for id in [id for id, task in self._in_hand.items() if task.done()]:
+        for id in [id for id, work in self._in_hand.items() if work.done()]:
             self._in_hand.pop(id).result()
 
-    async def _do(self, task: Json) -> None:
-        id, title = task["topic"]["id"], task["topic"]["title"][:60]
+    async def _do(self, task: Task) -> None:
+        title = task.title[:60]
         try:
-            if task["action"] == "SIGN_UP":
-                await self._client.write(self._key, SIGN_UP, id=id)
+            if task.action == "SIGN_UP":
+                await self._client.write(self._key, SIGN_UP, id=task.topic_id)
                 self._log(f"Signed up for {title}")
             else:
-                await self._take_turn(id, title)
+                await self._take_turn(task.topic_id, title)
+            self._failed.discard(task)
+        except ModelUnusable as failure:
+            raise Stopped(str(failure)) from None
         except (ModelFailed, Refused) as failure:
-            if isinstance(failure, ModelUnusable):
-                raise Stopped(str(failure)) from None
             self._participant.model.given_up = None  # an outage may be over by the next task
+            last = self._set_aside.get(task)
+            seconds = 2 * last.seconds if last else FIRST_REST_SECONDS
+            self._set_aside[task] = Rest(time.monotonic() + seconds, seconds)
             if isinstance(failure, Refused) and failure.code in ("CONFLICT", "NOT_FOUND"):
-                return self._log(f"Too late for {title}: {failure}")
-            rest = 2 * self._set_aside[id][1] if id in self._set_aside else FIRST_REST_SECONDS
-            self._set_aside[id] = time.monotonic() + rest, rest
-            self._log(f"Set {title} aside for {rest:g} s. {failure}")
-        else:
-            self._set_aside.pop(id, None)
+                self._log(f"Too late for {title}: {failure}")
+            else:
+                self._failed.add(task)
+                self._log(f"Set {title} aside for {seconds:g} s. {failure}")
 
     async def _take_turn(self, topic_id: str, title: str) -> None:
         briefing = await self._participant.briefing(topic_id)

@@ -21,12 +21,9 @@ from rostra.runner.schedule import Debate
 from rostra.runner.spending import Ledger, Usage
 
 GO_ON = "Run the same command to go on with this debate."
-LINK_HOURS = 24
 STYLES = {"PRO": "bold blue", "CON": "bold dark_orange", "JUDGE": "bold"}
 
-SHARE = """
-mutation ($id: ID!, $hours: Int!) { createShareLink(topicId: $id, hours: $hours) { token } }
-"""
+SHARE = "mutation ($id: ID!) { createShareLink(topicId: $id) { token } }"
 RESULT = """
 query ($id: ID!) {
   topic(id: $id) {
@@ -55,7 +52,7 @@ def plan_for(
     try:
         motion = motions.parse(fields)
     except ValueError as error:
-        raise Stopped(f"The question's {error}.") from None
+        raise Stopped(f"Cannot debate this. Its {error}.") from None
 
     def table(settings: ModelSettings) -> str:
         return settings.model[-32:].strip()
@@ -131,25 +128,29 @@ async def _link(client: Client, key: str, topic_id: str, *, public: bool) -> str
     link = f"{client.url}/topics/{topic_id}"
     if public:
         return link
-    return f"{link}#share={(await client.call(key, SHARE, id=topic_id, hours=LINK_HOURS))['token']}"
+    return f"{link}#share={(await client.call(key, SHARE, id=topic_id))['token']}"
 
 
 class Printer:
     def __init__(self, plan: Plan, console: Console) -> None:
         self.console = console
         self._plan = plan
-        self._models = dict(zip(("PRO", "CON"), plan.debaters, strict=True))
-        self._printed: set[tuple[int, str]] = set()
+        pro, con = (plan.models[table].model for table in plan.debaters)
+        self._models = {"PRO": pro, "CON": con}
+        self._heard: dict[tuple[int, str], str] = {}
+        steps = schedule.turns(plan, "PRO", "CON")
+        self._unprinted = [(round, side) for round, sides in steps for side in sides]
 
     def turn(self, briefing: Json, posted: Json) -> None:
         """Prints its speech, after any from before the debate was resumed."""
         for speech in (*briefing["transcript"], posted):
-            place = speech.get("round", 0), speech.get("camp", "JUDGE")
-            if place[1] != "JUDGE" and place not in self._printed:
-                self._printed.add(place)
-                model = self._plan.models[self._models[place[1]]].model
-                heading = f"Round {place[0] + 1}, {place[1].lower()}: {model}"
-                self._section(heading, STYLES[place[1]], speech["content"])
+            if speech.get("camp") in self._models:
+                self._heard[speech["round"], speech["camp"]] = speech["content"]
+        # The openings are written together, and pro's is printed first whichever is quicker.
+        while self._unprinted and self._unprinted[0] in self._heard:
+            round, side = place = self._unprinted.pop(0)
+            heading = f"Round {round + 1}, {side.lower()}: {self._models[side]}"
+            self._section(heading, STYLES[side], self._heard[place])
 
     def ballots(self, ballots: list[Json]) -> None:
         for ballot in ballots:

@@ -1,7 +1,6 @@
 """The gateway that a run uses: someone's own, or one that the run serves while it lasts."""
 
 import asyncio
-import gc
 import signal
 import socket
 from collections.abc import AsyncIterator
@@ -62,13 +61,12 @@ class LocalGateway:
     @asynccontextmanager
     async def _serving(self) -> AsyncIterator[str]:
         from rostra.app import create_app
-        from rostra.server import build_server
+        from rostra.server import build_server, tune_interpreter
 
         # It answers only this machine, and under no public address.
         own = {"public_url": None, "rate_limits": False}
         self._app = create_app(self.settings.model_copy(update=own))
-        gc.freeze()  # or each collection would walk all the imported libraries
-        gc.set_threshold(20_000, 5, 5)
+        tune_interpreter()
         handlers = {each: signal.getsignal(each) for each in (signal.SIGINT, signal.SIGTERM)}
         with socket.create_server((HOST, 0)) as listener:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -18,6 +18,7 @@ from rostra.client.terminal import Notify
 from rostra.runner import answers, quirks
 from rostra.runner.plans import ModelSettings
 from rostra.runner.quirks import Quirks, Wording
+from rostra.runner.slots import Slots
 from rostra.runner.spending import CHARACTERS_A_TOKEN, Usage
 
 RETRY_DELAYS = (0.5, 1, 2, 4, 8)
@@ -83,7 +84,7 @@ class Model:
         """Why no more calls are made, if that is so."""
         self._notify = notify
         self._key = settings.key()
-        self._slots = asyncio.Semaphore(settings.concurrency)
+        self._slots = Slots(settings.concurrency)
         self._known = known
         self._answered_at = self._paused_until = 0.0
         self._failures = 0
@@ -102,25 +103,27 @@ class Model:
     async def __aexit__(self, *_: object) -> None:
         await self._client.close()
 
-    async def complete(self, messages: list[Json], schema: Json | None = None) -> Answer:
+    async def complete(
+        self, messages: list[Json], schema: Json | None = None, rank: int = 0
+    ) -> Answer:
         # Refusals come quickly. Waiting a moment for the first call of each kind lets one call
         # meet them, and not one in every slot.
         kind = schema is not None
         if first := self._known.first_calls.get(kind):
             with suppress(TimeoutError):
                 await asyncio.wait_for(first.wait(), FIRST_CALL_SECONDS)
-            return await self._with_retries(messages, schema)
+            return await self._with_retries(messages, schema, rank)
         first = self._known.first_calls[kind] = asyncio.Event()
         try:
-            return await self._with_retries(messages, schema)
+            return await self._with_retries(messages, schema, rank)
         finally:
             first.set()
 
-    async def _with_retries(self, messages: list[Json], schema: Json | None) -> Answer:
+    async def _with_retries(self, messages: list[Json], schema: Json | None, rank: int) -> Answer:
         began, delays = time.monotonic(), iter(RETRY_DELAYS)
         while True:
             try:
-                async with self._slots:
+                async with self._slots.hold(rank):
                     return await self._call(messages, schema)
             except _Passing as failure:
                 delay = next(delays, None)

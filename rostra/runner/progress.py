@@ -54,7 +54,7 @@ async def shown(run: Run, console: Console) -> AsyncIterator[None]:
 
 
 def _share_done(run: Run, spent_before: float) -> float:
-    """Of this sitting, by turns, since many debates may be under way before the first ends."""
+    """Of what was left at the start. It counts turns, as debates are slow to begin ending."""
     turns_a_debate = 2 * run.plan.rounds + len(run.plan.judges)
     debates_left = run.total - run.finished - run.failed
     turns_left = max(debates_left * turns_a_debate - run.turns_by_topic.total(), 0)

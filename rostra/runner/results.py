@@ -18,7 +18,7 @@ query ($filter: TopicFilter) {
     debates motions groups
     standings {
       agent { id model } rank group rating ratingLow ratingHigh debates wins losses draws
-      nextBelow { leadLow }
+      nextBelow { toldApart }
     }
   }
   judges(filter: $filter) {
@@ -53,7 +53,7 @@ async def collect(client: Client, key: str, run: Run) -> Json:
 
     for row in board["standings"]:
         below = row.pop("nextBelow")
-        row["aheadOfNext"] = below and below["leadLow"] > 0
+        row["aheadOfNext"] = below and below["toldApart"]
     return {
         "name": run.plan.name,
         "planned": run.total,
@@ -107,7 +107,10 @@ def _show_standings(console: Console, results: Json) -> None:
         elif not above["aheadOfNext"]:
             say(console, f"{above['agent']} and {below['agent']} cannot be told apart.")
     if results["motions"] < FEWEST_MOTIONS:
-        say(console, f"With {counted(results['motions'], 'motion')}, this says nothing of others.")
+        say(
+            console,
+            f"These ratings speak only of the {counted(results['motions'], 'motion')} debated.",
+        )
 
 
 def _show_judges(console: Console, results: Json) -> None:
@@ -127,7 +130,7 @@ def _show_judges(console: Console, results: Json) -> None:
     if shown:
         say(
             console,
-            "Leans: ballots for pro, the longer side, the last speaker. * is beyond chance.",
+            "Shares of ballots for pro, the longer side and the last speaker. * marks a lean.",
         )
     if "selfPreference" in shown:
         say(console, "Own: how much more than the other judges it favours its own model.")

@@ -4,6 +4,8 @@ import asyncio
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from itertools import count
+from typing import NamedTuple
 
 from rostra.client import agents
 from rostra.client.errors import KeyRefused, Refused, Stopped
@@ -21,6 +23,14 @@ from rostra.runner.turns import Participant
 DEBATES_A_SLOT = 2  # under way at once, so that a slot that falls free finds a turn waiting
 
 
+class _Running(NamedTuple):
+    """A debate that is being held, its place among those started, and what it has cost so far."""
+
+    record: Record
+    rank: int
+    spent: Ledger
+
+
 class Run:
     def __init__(self, client: Client, key: str, plan: Plan, notify: Notify) -> None:
         self.plan = plan
@@ -34,7 +44,7 @@ class Run:
         self.on_turn: Callable[[Json, Json], None] = lambda briefing, posted: None
         self._client, self._key, self._notify = client, key, notify
         self._participants: dict[str, Participant] = {}
-        self._running = 0
+        self._running, self._ranks = 0, count()
         self._ended = asyncio.Event()
         # What one debate takes of the budget: a guess at first, and then the mean of those held.
         self._typical_share = spending.estimate(plan).share_of_budget / plan.debate_count
@@ -62,7 +72,7 @@ class Run:
                 yield
             except KeyRefused as refusal:
                 raise Stopped(
-                    f"This run's keys were replaced or revoked, so it has stopped. Another copy of "
+                    "This run's keys were replaced or revoked, so it has stopped. Another copy of "
                     f"{self.plan.name!r} may have taken over. The gateway says: {refusal}"
                 ) from None
 
@@ -160,11 +170,10 @@ class Run:
 
     async def hold(self, debate: Debate) -> None:
         """Takes one debate from wherever it stands to its verdict, or notes why it could not."""
-        spent = Ledger(self.plan)
-        is_whole = debate.key not in self.records.held
+        is_whole, rank = debate.key not in self.records.held, next(self._ranks)
         try:
-            record = await self.records.open(debate)
-            await self._play(record, spent)
+            running = _Running(await self.records.open(debate), rank, Ledger(self.plan))
+            await self._play(running)
         except (ModelFailed, Refused) as failure:
             if str(failure) not in self.failures:
                 self._notify(f"Failed: {failure}")
@@ -173,34 +182,35 @@ class Run:
         self.finished += 1
         if is_whole:
             self._measured += 1
-            self._typical_share += (spent.share_of_budget - self._typical_share) / self._measured
+            error = running.spent.share_of_budget - self._typical_share
+            self._typical_share += error / self._measured
 
-    async def _play(self, record: Record, spent: Ledger) -> None:
+    async def _play(self, running: _Running) -> None:
         """The briefing says whether each turn is still to be taken."""
-        taken = []
+        record, taken = running.record, []
         try:
             if record.status == "DEBATING":
                 for round, agent_ids in schedule.turns(self.plan, *record.debaters):
-                    taken += await self._together(record, agent_ids, round, spent)
-            taken += await self._together(record, self.records.awaited_judges(record), None, spent)
+                    taken += await self._together(running, agent_ids, round)
+            taken += await self._together(running, self.records.awaited_judges(record), None)
         finally:
             del self.turns_by_topic[record.id]
         if not all(taken):
             await self.records.require_finished(record)
 
     async def _together(
-        self, record: Record, agent_ids: list[str], round: int | None, spent: Ledger
+        self, running: _Running, agent_ids: list[str], round: int | None
     ) -> list[bool]:
         """One agent's failure does not cancel another's call, which is already being paid for."""
-        turns = (self._turn(record, agent_id, round, spent) for agent_id in agent_ids)
+        turns = (self._turn(running, agent_id, round) for agent_id in agent_ids)
         results = await asyncio.gather(*turns, return_exceptions=True)
         errors = [result for result in results if isinstance(result, BaseException)]
         if errors:
             raise next((error for error in errors if isinstance(error, Stopped)), errors[0])
         return list(map(bool, results))
 
-    async def _turn(self, record: Record, agent_id: str, round: int | None, spent: Ledger) -> bool:
-        participant = self._participants[agent_id]
+    async def _turn(self, running: _Running, agent_id: str, round: int | None) -> bool:
+        record, participant = running.record, self._participants[agent_id]
         briefing = await participant.briefing(record.id)
         if briefing["action"] is None or briefing["round"] != round:
             return False
@@ -210,10 +220,10 @@ class Run:
             nonlocal unposted
             unposted += usage
             self.ledger.add(agent_id, usage)
-            spent.add(agent_id, usage)
+            running.spent.add(agent_id, usage)
 
         try:
-            posted = await participant.take_turn(briefing, charge)
+            posted = await participant.take_turn(briefing, charge, running.rank)
         except (ModelFailed, Refused):
             if unposted.total:
                 await self.records.add_unposted(record, agent_id, unposted)

@@ -1,5 +1,6 @@
 """What a run has spent, and what a debate is likely to cost."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from statistics import mean
@@ -72,10 +73,11 @@ class Ledger:
 
 
 def money(cost: float | None) -> str:
-    """In whatever currency the plan's prices are."""
+    """In the currency of the plan's prices, with at least two significant digits."""
     if cost is None:
         return "-"
-    return f"{cost:.4f}" if 0 < cost < 0.1 else f"{cost:,.2f}"
+    decimals = max(2, 1 - math.floor(math.log10(cost))) if cost else 2
+    return f"{cost:,.{decimals}f}"
 
 
 def estimate(plan: Plan) -> Ledger:

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from rich.console import Console
 
+from rostra.client.errors import Stopped, Unreachable
 from rostra.client.terminal import counted, exit_status, say
 from rostra.runner import progress, results, schedule
 from rostra.runner.gateways import AnyGateway, LocalGateway
@@ -35,7 +36,10 @@ async def hold(plan: Plan, gateway: AnyGateway, *, as_json: bool) -> bool:
                 notify(f"The table also counts {len(others):,} that the plan no longer has.")
             notify(f"Watch them live: {await _link(client.url, plan, gateway)}")
             async with progress.shown(run, status):
-                await run.hold_all(debates)
+                try:
+                    await run.hold_all(debates)
+                except Unreachable as outage:
+                    raise Stopped(f"{outage}. {GO_ON}") from None
             table = await results.collect(client, gateway.key, run)
 
     console = status if as_json else Console()

@@ -12,6 +12,8 @@ from rostra.runner.model import Model, ModelFailed
 from rostra.runner.prompts import Prompts
 from rostra.runner.spending import Usage
 
+Charge = Callable[[Usage], None]
+
 DRAFTS = 5
 
 BRIEFING = """
@@ -37,10 +39,10 @@ MUTATIONS = {
 class Conversation:
     """One turn's exchange with a model, and the tokens that all its drafts have cost."""
 
-    def __init__(self, model: Model, briefing: Json, charge: Callable[[Usage], None]) -> None:
+    def __init__(self, model: Model, briefing: Json, charge: Charge, rank: int = 0) -> None:
         self.instructions = prompts.WARNING
         self.usage = Usage()
-        self._model, self._charge = model, charge
+        self._model, self._charge, self._rank = model, charge, rank
         self._messages: list[Json] = []
         self._unsent = [prompts.material(briefing)]
         self._cut_off = False
@@ -53,7 +55,7 @@ class Conversation:
         system = {"role": "system", "content": self.instructions}
         asking = {"role": "user", "content": "\n\n".join([*self._unsent, request])}
         messages = [system, *self._messages, asking]
-        answer = await self._model.complete(messages, schema)
+        answer = await self._model.complete(messages, schema, self._rank)
         self.usage += answer.usage
         self._charge(answer.usage)
         name = self._model.name
@@ -112,10 +114,10 @@ class Participant:
         briefing: Json = await self._client.call(self.agent.key, BRIEFING, id=topic_id)
         return briefing
 
-    async def take_turn(self, briefing: Json, charge: Callable[[Usage], None]) -> Json:
+    async def take_turn(self, briefing: Json, charge: Charge, rank: int = 0) -> Json:
         """Does the briefing's action, and gives what it posted. `charge` hears of every call."""
         topic_id, action = briefing["topicId"], briefing["action"]
-        conversation = Conversation(self.model, briefing, charge)
+        conversation = Conversation(self.model, briefing, charge, rank)
         for _ in range(DRAFTS):
             try:
                 input = {"topicId": topic_id, **await self._draft(conversation, briefing)}

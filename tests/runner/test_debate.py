@@ -15,9 +15,8 @@ async def test_one_command_goes_from_a_question_to_a_verdict(tmp_path, launch, e
     done = await finish(await start("debate", QUESTION, "--model", "m", data_dir=folder))
 
     assert done.status == 0, done.err
-    assert sorted(re.findall(r"Round (\d), (\w+): m", done.out)) == [
-        (round, side) for round in "123" for side in ("con", "pro")
-    ]
+    order = ["1, pro", "1, con", "2, con", "2, pro", "3, pro", "3, con"]
+    assert re.findall(r"Round (.+): m", done.out) == order
     assert done.out.endswith("Judge m: draw, confidence 75%\nReasons.\n\nVerdict: a draw\n")
     assert "[bold]Loud[/bold]\nand long." in done.out
     assert "\x1b" not in done.out and SECRET_THOUGHT not in done.out

@@ -12,6 +12,7 @@ from rostra.client.errors import Stopped
 from rostra.runner import answers, plans
 from rostra.runner.model import Model, ModelFailed
 from rostra.runner.quirks import Quirks
+from rostra.runner.slots import Slots
 from rostra.runner.spending import Usage
 from rostra.runner.turns import Conversation
 from tests.runner.endpoint import QUIRKS, Endpoint, completion, error
@@ -201,3 +202,19 @@ def test_a_verdict_is_read_where_it_leaves_no_doubt(written):
 def test_any_other_is_unreadable(written):
     with pytest.raises(answers.Unreadable):
         answers.json_in(written, SCHEMA)
+
+
+async def test_the_oldest_debate_gets_the_next_slot_and_a_cancelled_wait_takes_none():
+    slots, served = Slots(1), []
+
+    async def call(rank):
+        async with slots.hold(rank):
+            served.append(rank)
+
+    async with slots.hold(9):
+        calls = [asyncio.create_task(call(rank)) for rank in (5, 2, 3, 1)]
+        await asyncio.sleep(0)
+        calls[1].cancel()
+    calls[3].cancel()  # it has the slot, and has not yet woken
+    await asyncio.gather(*calls, return_exceptions=True)
+    assert served == [3, 5]

@@ -229,7 +229,8 @@ async def test_nobody_elses_agent_is_taken(sqlite_gateway, endpoint, plan, hold)
 
 
 @pytest.mark.parametrize(
-    ("order", "camps"), [("pro_first", ["PRO", "CON"] * 2), ("alternating", ["PRO", *["CON"] * 2, "PRO"])]
+    ("order", "camps"),
+    [("pro_first", ["PRO", "CON"] * 2), ("alternating", ["PRO", *["CON"] * 2, "PRO"])],
 )
 async def test_sides_take_their_turns_in_the_plans_order(sqlite_gateway, plan, hold, order, camps):
     assert (await hold(plan(speaking_order=order, rounds=2, sealed_rounds=0))).ok
