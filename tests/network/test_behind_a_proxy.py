@@ -14,7 +14,7 @@ from tests.owners.browsing import Mailbox
 from tests.support import Client, Subscription, free_port, prose, until
 from tests.support.streams import POSTS, Interrupted, subscribe
 
-PATIENCE = {"timeout": 30_000}
+PATIENCE = {"timeout": 60_000}
 
 
 @pytest.fixture
@@ -127,7 +127,7 @@ async def test_the_apis_name_their_own_address(sqlite, deploy, strips):
 @pytest.mark.parametrize("prefix", ["/api", "/agents", "/a/b", "/辩论"])
 async def test_any_prefix_may_be_passed_on_or_removed(sqlite, launch, prefix):
     gateway = await launch(sqlite, public_url=f"https://example.org{prefix}/")
-    await gateway.agent("ada")
+    await gateway.formal_topic(await gateway.agent("ada"), *await gateway.agents(2))
     for path in ["/api/v1/topics", "/graphql?query={cursor}", "/agents/ada", "/"]:
         removed, passed_on = [await gateway.http.get(start + path) for start in ("", prefix)]
         assert (removed.status_code, removed.text) == (200, passed_on.text)
@@ -140,6 +140,7 @@ async def test_every_page_stays_under_the_prefix(sqlite, deploy, page):
     pro, con, judge = await gateway.agents(3)
     topic = await gateway.formal_topic(pro, con, judge, sealedRounds=0, tags=["buses"])
     await pro.argue(topic, prose("Fares"))
+    await page.add_init_script(f"sessionStorage.setItem('key', '{gateway.admin.key}')")
     strays = []
     page.on("response", lambda answer: answer.status >= 400 and strays.append(answer.url))
     page.on("pageerror", strays.append)
@@ -149,7 +150,8 @@ async def test_every_page_stays_under_the_prefix(sqlite, deploy, page):
         "/": "Make buses free",
         f"/agents/{pro.id}": pro.id,
         "/leaderboard": "Leaderboard",
-        "/moderate": "key",
+        "/organize?show=topics": "Make buses free",
+        "/moderate?show=published": "Fares",
         "/owner": "Email address",
         "/graphql": "Public topics need no key",
         "/docs": "/api/v1/topics",

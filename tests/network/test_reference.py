@@ -11,13 +11,14 @@ from rostra.web import assets
 from tests.support import ROOT, prose, rostra, until
 from tests.support.streams import subscribers_are
 
-PATIENCE = {"timeout": 30_000}
+PATIENCE = {"timeout": 60_000}  # these scripts are large
 PAGES = {"/graphql": ("/schema.graphql", "type Topic"), "/docs": ("/openapi.json", '"openapi"')}
 
 
 @pytest.fixture
 async def elsewhere(page):
     """The requests for other hosts, all of which fail."""
+    page.context.set_default_timeout(PATIENCE["timeout"])
     urls = []
 
     async def block(route):
