@@ -6,13 +6,14 @@ The figures are each agent's strength, then pro's advantage, then the length eff
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from rostra.resolvers.analytics import matrices
-from rostra.resolvers.analytics.estimates import Z95, Interval, t95
+from rostra.resolvers.analytics.estimates import Z95, Interval, around, t95
 from rostra.resolvers.analytics.matrices import Floats, Ints
 
 AVERAGE = 1000
@@ -36,7 +37,7 @@ class Fit:
     logits: Floats
     inverse: Floats  # of the curvature
     dispersion: float
-    # Times `inverse`, this is the covariance clustered by motion, scaled by its t squared.
+    # The upper triangle of the covariance clustered by motion, times its t squared.
     clustered: Floats | None
 
     def rating(self, agent: int) -> Interval:
@@ -44,20 +45,24 @@ class Fit:
         return Interval(AVERAGE + value, AVERAGE + low, AVERAGE + high)
 
     def figure(self, index: int) -> Interval:
-        row = self.inverse[index]
-        by_motion = 0 if self.clustered is None else self.clustered[index] @ row
-        return self._interval(self.logits[index], row[index], by_motion)
+        margin = self._margin(lambda covariance: covariance[index, index])
+        return around(float(self.logits[index]) * POINTS_PER_LOGIT, float(margin))
+
+    def leads(self, agent: Ints, over: Ints) -> Floats:
+        """A row for each pair: the lead in points, and how far its interval reaches each way."""
+        a, b = np.minimum(agent, over), np.maximum(agent, over)
+        margin = self._margin(lambda c: c[a, a] + c[b, b] - 2 * c[a, b])
+        return np.column_stack(
+            [(self.logits[agent] - self.logits[over]) * POINTS_PER_LOGIT, margin]
+        )
 
     def lead(self, agent: int, over: int) -> Interval:
-        row = self.inverse[agent] - self.inverse[over]
-        clustered = self.clustered
-        by_motion = 0 if clustered is None else (clustered[agent] - clustered[over]) @ row
-        lead = self.logits[agent] - self.logits[over]
-        return self._interval(lead, row[agent] - row[over], by_motion)
+        return around(*self.leads(np.array([agent]), np.array([over]))[0].tolist())
 
-    def _interval(self, logit: float, variance: float, by_motion: float) -> Interval:
-        margin = math.sqrt(max(Z95**2 * self.dispersion * variance, by_motion, 0))
-        return Interval(*(float(logit + end) * POINTS_PER_LOGIT for end in (0, -margin, margin)))
+    def _margin(self, variance_in: Callable[[Floats], Floats]) -> Floats:
+        square = Z95**2 * self.dispersion * variance_in(self.inverse)
+        by_motion = 0 if self.clustered is None else variance_in(self.clustered)
+        return np.asarray(np.sqrt(np.maximum(square, by_motion)) * POINTS_PER_LOGIT)
 
 
 def prior_spreads(agents: int, debates: Debates) -> Floats:
@@ -92,7 +97,8 @@ def fit(agents: int, debates: Debates, spreads: Floats | None = None) -> Fit:
     motions, motion = np.unique(debates.motion, return_inverse=True)
     if len(motions) < FEWEST_MOTIONS:
         return Fit(logits, inverse, dispersion, None)
-    clustered = inverse @ design.spread(motion, debates.score - chance)
+    clustered = design.spread(motion, debates.score - chance)
+    matrices.sandwich(inverse, clustered)
     # The usual corrections for few clusters and for many figures.
     count, figures = len(chance), agents + int(debates.length_gap.any())
     clustered *= (

@@ -40,6 +40,10 @@ class Estimate:
     sample: int
 
 
+def around(value: float, margin: float) -> Interval:
+    return Interval(value, value - margin, value + margin)
+
+
 def t95(freedom: int) -> float:
     """How many standard errors a 95% interval spans each way, by Student's t, to within 0.0002."""
     z = Z95

@@ -48,6 +48,17 @@ def invert(matrix: Floats) -> None:
     matrix[half:, :half] = cross.T
 
 
+def sandwich(bread: Floats, filling: Floats) -> None:
+    """Replaces the upper triangle of `filling` by that of bread @ filling @ bread.
+
+    Both are symmetric.
+    """
+    half_way = bread @ filling
+    for start in range(0, len(bread), 2 * _BLOCK):
+        rows = slice(start, start + 2 * _BLOCK)
+        filling[rows, start:] = half_way[rows] @ bread[:, start:]
+
+
 def gram(rows: Ints, columns: Ints, values: Floats, size: int) -> Floats:
     """S'S, for the sparse S of `size` columns that is the sum of these entries."""
     cells, cell = np.unique(rows * size + columns, return_inverse=True)

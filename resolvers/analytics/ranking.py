@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from rostra.resolvers.analytics import bradley_terry
-from rostra.resolvers.analytics.bradley_terry import LENGTH, SIDE, Debates
+from rostra.resolvers.analytics.bradley_terry import LENGTH, SIDE, Debates, Fit
 from rostra.resolvers.analytics.estimates import Estimate
 from rostra.resolvers.analytics.matrices import Floats, Ints
 from rostra.resolvers.analytics.results import Results
-from rostra.resolvers.analytics.standings import Group, Leaderboard, Record, Standing
+from rostra.resolvers.analytics.standings import Group, HeadToHead, Leaderboard, Record, Standing
 from rostra.resolvers.search.filters import TopicFilter
 
 _LEVEL = 1e-3  # ratings closer than this, in points, are equal
@@ -38,8 +39,8 @@ def rank(results: Results, where: TopicFilter, most_agents: int, *, by_length: b
         debates = Debates(as_pro, as_con, score[rows], motion[rows], gap[rows])
         fit = bradley_terry.fit(len(members), debates)
         ids = [agent_ids[member] for member in members]
-        group = Group(number, ids, np.zeros_like(members), fit, where)
-        groups.append(_standings(group, debates, forfeited[rows]))
+        group = Group(number, ids, np.zeros_like(members), where)
+        groups.append(_standings(group, fit, debates, forfeited[rows]))
         if number == 1:
             pro_advantage = fit.figure(SIDE)
             if debates.length_gap.any():
@@ -78,7 +79,7 @@ def _linked(pro: Ints, con: Ints, rows: Ints) -> Iterator[Ints]:
     return (parts[group] for group in np.lexsort((-debates, -np.bincount(label)[labels])))
 
 
-def _standings(group: Group, debates: Debates, forfeited: Floats) -> list[Standing]:
+def _standings(group: Group, fit: Fit, debates: Debates, forfeited: Floats) -> list[Standing]:
     agents = len(group.agent_ids)
     margin = np.round(debates.score - 0.5, 9)
     for_pro = np.select([margin > 0, margin < 0], [0, 1], 2)  # a win, a loss or a draw
@@ -91,21 +92,28 @@ def _standings(group: Group, debates: Debates, forfeited: Floats) -> list[Standi
     pairs, pair = np.unique(both_ways, return_inverse=True)
     agent, opponent = np.divmod(pairs, agents)
     records = _tally(pair, np.append(for_pro, for_con), len(pairs))
-    strength = np.round(group.fit.logits[opponent], 6)
+    strength = np.round(fit.logits[opponent], 6)
     order = np.lexsort((-strength, -records.sum(axis=1), agent))
-    opponents = np.split(np.column_stack([opponent, records])[order], np.cumsum(np.bincount(agent)))
-    return [
+    ends = np.cumsum(np.bincount(agent))
+    opponents = np.split(np.column_stack([opponent, records])[order], ends)
+    leads = np.split(fit.leads(agent, opponent)[order], ends)
+    standings = [
         Standing(
             group,
             index,
-            group.fit.rating(index),
+            fit.rating(index),
             Record(*as_pro[index].tolist()),
             Record(*as_con[index].tolist()),
             int(forfeits[index]),
             opponents[index],
+            leads[index],
         )
         for index in range(agents)
     ]
+    for above, below in pairwise(_ranked(standings)):
+        lead = fit.lead(above.index, below.index)
+        above.next_below = HeadToHead(below.agent_id, above.record_against(below), lead)
+    return standings
 
 
 def _tally(owner: Ints, end: Ints, size: int) -> Ints:
@@ -122,8 +130,4 @@ def _ranked(standings: list[Standing]) -> list[Standing]:
             rank = place
         standing.group.ranks[standing.index], above = rank, standing.rating.value
     standings.sort(key=lambda standing: (standing.rank, standing.agent_id))
-    below_in: dict[int, int] = {}
-    for standing in reversed(standings):
-        standing.next_index = below_in.get(standing.group.number)
-        below_in[standing.group.number] = standing.index
     return standings

@@ -1,16 +1,15 @@
-"""What a leaderboard holds."""
+"""What a leaderboard holds. It keeps no fit, whose matrices can take 64 MB."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from rostra.resolvers.analytics.estimates import Estimate, Interval
+from rostra.resolvers.analytics.estimates import Estimate, Interval, around
 from rostra.resolvers.analytics.matching import Window
 from rostra.resolvers.search.filters import TopicFilter
 
 if TYPE_CHECKING:
-    from rostra.resolvers.analytics.bradley_terry import Fit
-    from rostra.resolvers.analytics.matrices import Ints
+    from rostra.resolvers.analytics.matrices import Floats, Ints
 
 SWEEP = 10
 
@@ -44,7 +43,6 @@ class Group(NamedTuple):
     number: int
     agent_ids: Sequence[str]
     ranks: "Ints"
-    fit: "Fit"
     where: TopicFilter
 
 
@@ -57,7 +55,8 @@ class Standing:
     as_con: Record
     forfeits: int
     opponents: "Ints"  # a row for each, most met first: its index, then wins, losses and draws
-    next_index: int | None = None  # of the next below it in its group
+    leads: "Floats"  # over each of them: the lead, and its interval's margin
+    next_below: HeadToHead | None = None  # in its group
 
     @property
     def agent_id(self) -> str:
@@ -75,22 +74,20 @@ class Standing:
     def opponent_count(self) -> int:
         return len(self.opponents)
 
-    @property
-    def next_below(self) -> HeadToHead | None:
-        if self.next_index is None:
-            return None
-        met = self.opponents[self.opponents[:, 0] == self.next_index, 1:]
-        return self._against(self.next_index, *met.sum(axis=0).tolist())
+    def record_against(self, other: "Standing") -> Record:
+        met = self.opponents[self.opponents[:, 0] == other.index, 1:]
+        return Record(*met.sum(axis=0).tolist())
 
     def head_to_head(self, window: Window, to_rank: int | None = None) -> list[HeadToHead]:
-        rows = self.opponents
+        opponents, leads = self.opponents, self.leads
         if to_rank is not None:
-            rows = rows[self.group.ranks[rows[:, 0]] <= to_rank]
-        return [self._against(*row) for row in window.of(rows).tolist()]
-
-    def _against(self, other: int, *record: int) -> HeadToHead:
-        lead = self.group.fit.lead(self.index, other)
-        return HeadToHead(self.group.agent_ids[other], Record(*record), lead)
+            wanted = self.group.ranks[opponents[:, 0]] <= to_rank
+            opponents, leads = opponents[wanted], leads[wanted]
+        rows = zip(window.of(opponents).tolist(), window.of(leads).tolist(), strict=True)
+        return [
+            HeadToHead(self.group.agent_ids[other], Record(*record), around(*lead))
+            for (other, *record), lead in rows
+        ]
 
 
 @dataclass(frozen=True)

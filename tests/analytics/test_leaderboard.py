@@ -286,6 +286,7 @@ async def test_a_standing_pages_its_opponents_and_knows_its_neighbour_and_its_co
         await a.one("""{ leaderboard { standings {
           opponentCount tokensInput { value } tokensOutput { value sample }
           nextBelow { opponent { id } debates } headToHead(offset: 1) { opponent { id } }
+          best: headToHead(toRank: 1) { opponent { id } }
         } } }""")
     )["standings"]
     assert first["nextBelow"] == {"opponent": {"id": b.id}, "debates": 0}
@@ -293,3 +294,15 @@ async def test_a_standing_pages_its_opponents_and_knows_its_neighbour_and_its_co
     assert (second["nextBelow"]["debates"], second["tokensOutput"]) == (1, None)
     assert (last["nextBelow"], last["opponentCount"]) == (None, 2)
     assert last["headToHead"] == [{"opponent": {"id": b.id}}]
+    assert (first["best"], last["best"]) == ([], [{"opponent": {"id": a.id}}])
+
+
+async def test_equal_leaderboards_asked_together_are_fitted_once(sqlite_gateway, monkeypatch):
+    await debate(sqlite_gateway, *await sqlite_gateway.agents(3))
+    reads, read = [], results.read
+    monkeypatch.setattr(results, "read", lambda *given: reads.append(given) or read(*given))
+    found = await sqlite_gateway.anyone.graphql("""{
+      a: leaderboard { debates } b: leaderboard(filter: {}, control: []) { debates }
+      c: leaderboard(filter: {tags: ["other"]}) { debates }
+    }""")
+    assert ([board["debates"] for board in found.values()], len(reads)) == ([1, 1, 0], 2)

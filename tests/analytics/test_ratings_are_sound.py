@@ -2,6 +2,7 @@
 
 import json
 import math
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -277,10 +278,26 @@ def test_the_shortcuts_for_large_fits_give_numpys_answers(random):
     matrix = matrices.gram(rows, columns, values, 300)
     np.testing.assert_allclose(matrix, sparse.T @ sparse, atol=1e-9)
 
+    bread = np.cov(sparse.T)
+    filled = matrix.copy()
+    matrices.sandwich(bread, filled)
+    np.testing.assert_allclose(np.triu(filled), np.triu(bread @ matrix @ bread), atol=1e-9)
+
     matrix += np.eye(300) / 100
     expected = np.linalg.inv(matrix)
     matrices.invert(matrix)
     np.testing.assert_allclose(matrix, expected, atol=1e-7)
+
+
+def test_a_large_leaderboard_keeps_no_matrix(random):
+    played = play(random, centred(random, 600), at_random(random, 600, 3000, motions=20))
+    rate(from_records((0, 1, 1, 0, 0)))  # numpy's own late imports are not counted
+    tracemalloc.start()
+    board = rate(played)
+    kept, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(board.standings) == 600
+    assert kept < 8 * 600**2
 
 
 def test_students_t_matches_scipy():
