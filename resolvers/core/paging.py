@@ -15,7 +15,7 @@ from rostra.models.engine import log
 from rostra.models.engine.log import Cursor
 from rostra.models.engine.statements import among, param, prepare
 from rostra.models.enums import Order
-from rostra.models.tables import Agent, Published
+from rostra.models.tables import Agent, Argument, Published, Topic
 from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.core.inputs import between, checked
@@ -108,6 +108,11 @@ class Listing(Generic[R]):
         key = model.__table__.c[name] if by is None else by
         # `slot` tells apart the rows of the several lists that one query reads.
         rows = sa.select(param("slot"), model).where(*where).limit(param("limit"))
+        if model in (Topic, Argument):
+            # Where a scan of the table looks cheaper than a wide range, MariaDB drops the range
+            # and reads the index from its end. Naming every index only rules the scan out.
+            indexes = ", ".join(sorted(str(index.name) for index in model.__table__.indexes))
+            rows = rows.with_hint(model, f"FORCE INDEX (PRIMARY, {indexes})", "mysql")
         self._rows = {
             Order.OLDEST: prepare(rows.where(key > param("edge")).order_by(key)),
             Order.NEWEST: prepare(rows.where(key < param("edge")).order_by(key.desc())),
