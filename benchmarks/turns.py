@@ -61,7 +61,7 @@ async def play(server: Server, debates: int, briefed: bool) -> Meter:
 
 
 async def measure(chosen: Namespace) -> None:
-    debates = 20 if chosen.quick else 200
+    debates = 20 if chosen.quick else chosen.debates
     table = Table(
         f"A turn, with {debates} debates running",
         *("Database", "Version", "Reads", "Server's CPU, ms", "With the database's, ms"),
@@ -85,5 +85,6 @@ async def measure(chosen: Namespace) -> None:
 if __name__ == "__main__":
     parser = options(__doc__)
     parser.add_argument("--databases", nargs="+", choices=DATABASES, default=DATABASES)
+    parser.add_argument("--debates", type=int, default=200)
     parser.add_argument("--against", type=Path, help="another checkout")
     run(measure(parser.parse_args()))

@@ -2,12 +2,14 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import AsyncGenerator
 from functools import partial
 
-from benchmarks.harness import Table, deployment, median, options, run
+from benchmarks import fanout
+from benchmarks.harness import House, Meter, Table, deployment, median, options, run
 from benchmarks.peers.__main__ import headline, take_turns
 from benchmarks.peers.contenders import Contender, rostra
-from benchmarks.peers.work import WORK
+from benchmarks.peers.work import WORK, Work
 
 # Each with the database and the work that it is there for.
 SHORTCUTS = {
@@ -20,15 +22,28 @@ SHORTCUTS = {
     "inline-sqlite": ("sqlite", "lone-first-read"),
     "answer-cache": ("sqlite", "repeated-read"),
     "corking": ("sqlite", "repeated-read"),
-    "own-histogram": ("sqlite", "repeated-read"),
+    "own-histogram": ("sqlite", "fan-out"),
 }
+
+
+class FanOut(Work):
+    async def prepare(self, house: House) -> None:
+        self.row = fanout.ROWS["audience"]
+        rounds = self.row.posts * (self.runs + 1) // 2
+        self.debates = [await house.formal(rounds) for _ in ("on", "off")]
+
+    async def measure(self, contender: Contender) -> AsyncGenerator[Meter, None]:
+        keys = [None] * self.sized(1000)
+        async with fanout.staged(self.row, contender, [self.debates.pop()], keys) as stage:
+            for _ in range(self.runs):
+                yield await stage.run()
 
 
 async def compare(chosen: Namespace) -> None:
     table = Table("Per CPU-second of the server", "Shortcut", "Work", "On", "Off", "Gain, %")
     for database, row in dict.fromkeys(SHORTCUTS[name] for name in chosen.shortcuts):
         names = [name for name in chosen.shortcuts if SHORTCUTS[name] == (database, row)]
-        work = WORK[row](chosen.runs, chosen.quick)
+        work = (WORK | {"fan-out": FanOut})[row](chosen.runs, chosen.quick)
         async with deployment(database) as deployed:
             async with deployed.serve() as organizer:
                 await work.prepare(organizer.house)

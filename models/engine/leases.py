@@ -16,6 +16,9 @@ from rostra.models.engine.drivers import Connection
 from rostra.models.engine.pool import Pool
 
 SHORT_SECONDS = 0.25
+# And then this many turns of the event loop. In a busy process every read is slow, and stopping
+# short ones would only add to its work.
+_SHORT_TURNS = 40
 QUEUE_SECONDS = 20
 _TRIAL_SECONDS = 0.05
 _FREE_SECONDS = 0.01  # of waiting for the database: mostly the network's and other callers' doing
@@ -55,7 +58,7 @@ class LongReads(Gate):
 class TimedLease(Lease):
     """Charged by its length, and ended at one deadline."""
 
-    _timer: asyncio.TimerHandle
+    _timer: asyncio.Handle
     _place: Gate | None = None
 
     def __init__(self, pool: Pool, meter: Meter, long_reads: LongReads | None) -> None:
@@ -112,22 +115,22 @@ class TimedLease(Lease):
         except RostraError as error:
             self._meter.stop(error)
 
-    def _become_long(self, long_reads: Gate) -> None:
+    def _become_long(self, long_reads: Gate, turns: int = _SHORT_TURNS) -> None:
+        meter = self._meter
+        if turns:
+            self._timer = meter.loop.call_soon(self._become_long, long_reads, turns - 1)
+            return
         self._leave_place()
-        if long_reads.try_to_enter(self._meter.account):
+        left = self._began + drivers.STATEMENT_SECONDS - monotonic()
+        self._timer = meter.loop.call_later(left, self._time_out)
+        if long_reads.try_to_enter(meter.account):
             self._place = long_reads
-        if self._place or not self._meter.may_postpone:
-            left = self._began + drivers.STATEMENT_SECONDS - monotonic()
-            self._timer = self._meter.loop.call_later(left, self._time_out)
-        else:
-            self._meter.was_postponed = True
-            self._stop(Postponed())
+        elif meter.may_postpone and self.connection:
+            meter.stopped, meter.was_postponed = Postponed(), True
+            self.connection.interrupt()
 
     def _time_out(self) -> None:
-        self._stop(drivers.took_too_long())
-
-    def _stop(self, error: RostraError) -> None:
-        self._meter.stopped = error
+        self._meter.stopped = drivers.took_too_long()
         if self.connection:
             self.connection.close()
         self.end()

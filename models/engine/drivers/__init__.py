@@ -58,5 +58,8 @@ class Connection(Protocol):
 
     async def rollback(self) -> None: ...
 
+    def interrupt(self) -> None:
+        """Stops any select that the database is running. The connection may be lost."""
+
     def close(self) -> None:
         """Also stops any select that the database is running."""

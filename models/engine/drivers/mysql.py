@@ -160,6 +160,10 @@ class MysqlConnection:
         if not self._db.get_autocommit():
             await self._send("ROLLBACK", _CONNECT_SECONDS)
 
+    def interrupt(self) -> None:
+        if self._is_selecting:
+            self.close()
+
     def close(self) -> None:
         if self._is_selecting:
             self._is_selecting = False

@@ -151,6 +151,9 @@ class SqliteConnection:
         self._command("PRAGMA busy_timeout = 0")
         return not was_busy
 
+    def interrupt(self) -> None:
+        self._deadline = 0
+
     def close(self) -> None:
         if self.usable:
             self.usable = False
@@ -198,7 +201,8 @@ class SqliteConnection:
             return bool(self._cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0])
 
     async def _in_thread(self, work: Callable[..., T], *arguments: Any) -> T:
-        job = self._job = self._thread.submit(work, *arguments)
+        job: Future[T] = self._thread.submit(work, *arguments)
+        self._job = job
         try:
             return await asyncio.wrap_future(job)
         except asyncio.CancelledError:
