@@ -33,6 +33,7 @@ log = logging.getLogger(__name__)
 
 STEP_SECONDS = 0.025  # strides adapt to it, and an urgent step may spend it on one caller
 _LIGHT_BATCH = 100
+_GATHERING_SECONDS = 0.01
 _FIRST_LIGHT_STRIDE = 8
 ROOM_SECONDS = 1  # between tries, for a caller that has too much unsent
 _DEMOTION = 100  # a caller that cost an urgent step a second is not urgent for this many
@@ -192,7 +193,9 @@ class Hub:
         self._charge(step)
         for group in groups:
             self._enqueue(group)
-        await asyncio.sleep(0)
+        # Under load, a short wait lets the next step read for many more topics in the same queries.
+        is_busy = len({g.key.feed.topic_id for g in groups if g.is_live} - {None}) > 1
+        await asyncio.sleep(_GATHERING_SECONDS if is_busy else 0)
 
     def _settle(self, step: Step) -> None:
         for subscriber, error in step.ended.items():

@@ -82,7 +82,7 @@ class Step:
     ) -> None:
         event, callers, _, is_last = notice
         position, stopped = event.position, self.stopped
-        message = rendered_for = None
+        cursor, message, rendered_for = Cursor(position, event.nonce), None, None
         for subscriber in list(subscribers):
             if subscriber.position >= position or subscriber in stopped:
                 continue
@@ -91,7 +91,7 @@ class Step:
                 continue
             if message is None or (view.is_personal and caller is not rendered_for):
                 payload = await view.render(snapshot, notice, caller)
-                message, rendered_for = Message(Cursor(position, event.nonce), payload), caller
+                message, rendered_for = Message(cursor, payload), caller
                 size = len(payload)
             if subscriber not in subscribers:  # it left while this step waited
                 continue

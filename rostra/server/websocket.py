@@ -34,7 +34,7 @@ class WebSocketProtocol(DropsStalledReaders, WebSocketsSansIOProtocol):
             self.scope["extensions"][wire.EXTENSION] = self  # type: ignore[assignment]
 
     def send_text(self, text: bytes) -> bool:
-        if self.conn.state is not OPEN or self.transport.is_closing():
+        if self.close_sent or self.transport.is_closing():
             return True
         size = len(text)
         if size < 126:

@@ -32,7 +32,9 @@ MAX_VALUES = 200  # in one result, if each list is of the usual length
 # An object's values by field name, with its source under `_SOURCE`. A value that is an object
 # is a node too, or a list of them.
 Node = dict[str, Any]
-_SOURCE = ""
+_SOURCE = "(source)"
+_PATHS = "(paths)"  # in an event's own node: those that are loaded
+_Gap = tuple[dict[str, Any], list[Field], Any]  # an object, its personal fields and its source
 
 
 class _TooHeavy(Exception):
@@ -48,6 +50,7 @@ class Selection:
         self.personal: list[Field] = []
         self.branches: list[tuple[Field, Selection]] = []
         self.parts: list[tuple[str, str, Selection | None]] = []  # key, name, what is inside
+        self.paths: set[str] = set()  # of all the shared fields in it, such as `agent.name`
         self.values = len(fields)
         self.is_personal = False
         for field in fields:
@@ -70,9 +73,33 @@ class Selection:
             self.is_personal, name, inside = True, _SOURCE, None  # a placeholder, to keep its place
         elif inside:
             self.branches.append((field, inside))
+            self.paths |= {name, *(f"{name}.{path}" for path in inside.paths)}
         else:
             self.leaves.append(field)
+            self.paths.add(name)
         self.parts.append((field.key, name, inside))
+
+
+class _Outline:
+    """One event's result, with gaps that each caller's personal fields fill in turn."""
+
+    def __init__(self, selection: Selection, node: Node) -> None:
+        self.gaps: list[_Gap] = []
+        self.data = _assemble(selection, node, self.gaps)
+        # Most callers get nothing from a personal field, and so can share a result.
+        self.payloads: dict[tuple[bool, ...] | None, bytes] = {}
+
+    async def blanks(self, ctx: Context) -> tuple[bool, ...] | None:
+        """Which personal fields are null, if all the rest are empty lists. Otherwise None."""
+        nulls = []
+        for _, fields, source in self.gaps:
+            for field in fields:
+                if isawaitable(value := field.resolver.resolve(ctx, source)):
+                    value = await value
+                if value is not None and not (field.shape.items and value == []):
+                    return None
+                nulls.append(value is None)
+        return tuple(nulls)
 
 
 class AssembledView:
@@ -97,8 +124,10 @@ class AssembledView:
     async def load(self, snapshot: SharedSnapshot, notices: Sequence[Notice]) -> None:
         lacking: dict[tuple[Caller, Selection], list[Node]] = {}
         for event, _, reader, _ in notices:
-            node = snapshot.loaded.setdefault((reader, event.position), {_SOURCE: event})
-            if not _is_loaded(selection := self._selections[event.kind], node):
+            if (node := snapshot.loaded.get((reader, event.position))) is None:
+                node = snapshot.loaded[reader, event.position] = {_SOURCE: event, _PATHS: set()}
+            if not (selection := self._selections[event.kind]).paths <= node[_PATHS]:
+                node[_PATHS] |= selection.paths  # if loading fails, the snapshot is given up
                 lacking.setdefault((reader, selection), []).append(node)
         if lacking:
             # Side by side, so that their loads share queries.
@@ -106,13 +135,26 @@ class AssembledView:
             await asyncio.gather(*map(snapshot.anyone.start, loads))
 
     async def render(self, snapshot: SharedSnapshot, notice: Notice, caller: Caller) -> bytes:
-        event, gaps = notice.event, list[_Gap]()
-        node = snapshot.loaded[notice.reader, event.position]
-        data = _assemble(self._selections[event.kind], node, gaps)
-        for target, fields, source in gaps:
-            (values,) = await self._run(snapshot.by(caller), fields, [source])
+        event = notice.event
+        node, selection = (
+            snapshot.loaded[notice.reader, event.position],
+            self._selections[event.kind],
+        )
+        if not selection.is_personal:
+            return encoded(Result(_assemble(selection, node, [])))
+        if (key := (self, notice.reader, event.position)) not in snapshot.loaded:
+            snapshot.loaded[key] = _Outline(selection, node)
+        outline, ctx = snapshot.loaded[key], snapshot.by(caller)
+        blanks = await outline.blanks(ctx)
+        if payload := outline.payloads.get(blanks):
+            return payload
+        for target, fields, source in outline.gaps:
+            (values,) = await self._run(ctx, fields, [source])
             target.update(values)
-        return encoded(Result(data))
+        payload = encoded(Result(outline.data))
+        if blanks is not None:
+            outline.payloads[blanks] = payload
+        return payload
 
     def fallback(self, caller: Caller) -> ExecutedView:
         """The executor knows how a field's error spreads through a result."""
@@ -151,23 +193,11 @@ class AssembledView:
         return [result.data for result in results]
 
 
-_Gap = tuple[dict[str, Any], list[Field], Any]  # an object, its personal fields and its source
-
-
 def _type_of(kind: EventKind, root: Any) -> Any:
     if isinstance(root, GraphQLObjectType):
         return root
     possible: Sequence[Any] = GRAPH.get_possible_types(root)
     return next(each for each in possible if each.is_type_of(SimpleNamespace(kind=kind), None))
-
-
-def _is_loaded(selection: Selection, value: Node | list[Node] | None) -> bool:
-    if not isinstance(value, dict):
-        return all(_is_loaded(selection, node) for node in value or ())
-    for _, name, inside in selection.parts:
-        if name not in value or (inside and not _is_loaded(inside, value[name])):
-            return False
-    return True
 
 
 def _assemble(selection: Selection, value: Node | list[Node] | None, gaps: list[_Gap]) -> Any:
