@@ -83,7 +83,7 @@ async def replay(deployed: Deployment, events: int) -> list[float]:
         async def debate(_: int) -> None:
             await (await server.house.formal(rounds=20)).play()
 
-        progress(f"WriteContext {events:,} events")
+        progress(f"Writing {events:,} events")
         await each(debate, range(events // 80 + 1), at_once=8)  # four events a round
 
     async with deployed.serve() as server:

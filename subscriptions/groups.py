@@ -14,6 +14,7 @@ from rostra.subscriptions.recent import RecentEvents
 from rostra.subscriptions.subscriber import Subscriber, View
 
 MAX_STRIDE = 50
+_STEP_SECONDS = 0.025  # strides adapt to it
 
 
 class GroupKey(NamedTuple):
@@ -27,7 +28,10 @@ class Group:
     def __init__(self, key: GroupKey, position: int, stride: int, account: Account) -> None:
         self.key = key
         self.account = account  # its first subscriber's, which decides its turn in a queue
-        self.stride = stride  # the most events that a step reads
+        # The most events that a step reads. A live and light group takes all that it can, since
+        # many messages to one socket cost little more than one.
+        self._adapts = not (self.is_live and key.view is None)
+        self.stride = stride if self._adapts else MAX_STRIDE
         self.position = position  # its subscribers have had everything up to here
         self.reading_to = position  # where the step in progress ends, or else the last one
         self.due = position  # nothing past here concerns it
@@ -60,6 +64,14 @@ class Group:
         if self.position >= self.due:
             self.position = self.reading_to = events[0].position - 1
         self.due = events[-1].position
+
+    def advance(self, seconds: float) -> None:
+        """Ends a step that took this long."""
+        self.position, self.failures = self.reading_to, 0
+        if self._adapts and seconds > _STEP_SECONDS:
+            self.stride = max(self.stride // 2, 1)
+        elif seconds < _STEP_SECONDS / 2:
+            self.stride = min(self.stride * 2, MAX_STRIDE)
 
     async def read(self, ctx: Context, recent: RecentEvents) -> feeds.Reading:
         """Reads the next events, and judges access in the same snapshot."""

@@ -12,16 +12,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from time import monotonic
 
-from cachetools import TLRUCache
-
 from rostra.allowance.accounts import Account
 from rostra.allowance.meter import Meter
 from rostra.errors import Internal, RateLimited, RostraError, Unauthenticated, Unavailable
 from rostra.models.events import EventKind
 from rostra.models.tables import Event
 from rostra.resolvers.core.context import Runtime
+from rostra.subscriptions.demotions import Demotions
 from rostra.subscriptions.documents import Documents
-from rostra.subscriptions.groups import MAX_STRIDE, Group, GroupKey
+from rostra.subscriptions.groups import Group, GroupKey
 from rostra.subscriptions.queues import StepQueue
 from rostra.subscriptions.recent import RecentEvents
 from rostra.subscriptions.shared_snapshot import SharedSnapshot
@@ -31,12 +30,10 @@ from rostra.subscriptions.tail import PATIENCE_SECONDS, POLL_SECONDS, Tail
 
 log = logging.getLogger(__name__)
 
-STEP_SECONDS = 0.025  # strides adapt to it, and an urgent step may spend it on one caller
-_LIGHT_BATCH = 100
-_GATHERING_SECONDS = 0.01
-_FIRST_LIGHT_STRIDE = 8
 ROOM_SECONDS = 1  # between tries, for a caller that has too much unsent
-_DEMOTION = 100  # a caller that cost an urgent step a second is not urgent for this many
+_LIGHT_BATCH = 100  # events
+_FIRST_LIGHT_STRIDE = 8
+_GATHERING_SECONDS = 0.01
 
 
 class Hub:
@@ -52,9 +49,7 @@ class Hub:
         self._subscribers: dict[Subscriber, Group | None] = {}  # None while it has to wait
         self._joinable: dict[GroupKey, Group] = {}
         self._live: dict[str | None, set[Group]] = {}  # by the topic that they follow
-        self._demoted: TLRUCache[tuple[Account, bool], float] = TLRUCache(
-            10_000, lambda _, seconds, now: now + seconds
-        )
+        self._demotions = Demotions()
         self._queues = {
             (is_urgent, is_light): StepQueue(self._take_step, _LIGHT_BATCH if is_light else 1)
             for is_urgent in (True, False)
@@ -124,7 +119,8 @@ class Hub:
         self._leave_group(subscriber)
         feed, view, position = subscriber.feed, subscriber.view, subscriber.position
         shared = None if view.is_light else view
-        key = GroupKey(feed, shared, None, (subscriber.account, view.is_light) not in self._demoted)
+        is_urgent = not self._demotions.holds(subscriber.account, view.is_light)
+        key = GroupKey(feed, shared, None, is_urgent)
         live = self._joinable.get(key)
         start = live.reading_to if live else self._tail.cursor.position
         missed = self._recent.between(position, start)
@@ -214,28 +210,22 @@ class Hub:
             self._on_delivered(step.sent, lag.total_seconds())
 
     def _advance(self, group: Group, seconds: float) -> None:
-        group.position, group.failures = group.reading_to, 0
-        if seconds > STEP_SECONDS:
-            group.stride = max(group.stride // 2, 1)
-        elif seconds < STEP_SECONDS / 2:
-            group.stride = min(group.stride * 2, MAX_STRIDE)
+        group.advance(seconds)
         for subscriber in () if group.is_live else group.subscribers():
             self._place(subscriber, group.stride)
 
     def _charge(self, step: Step) -> None:
         """Charges the callers, and moves those that no longer belong in this queue."""
         key, moving = step.groups[0].key, set()
-        is_light = key.view is None
+        is_light, demotions = key.view is None, self._demotions
         for account, seconds in step.costs.items():
             account.charge(seconds)
-            excess = step.slow.get(account) or (account.is_limited and seconds > STEP_SECONDS)
-            if excess and (key.is_urgent or (account, is_light) in self._demoted):
-                self._demoted[account, is_light] = _DEMOTION * step.slow.get(account, seconds)
             if key.is_urgent:
-                belongs = not excess
+                if demotions.judge(account, is_light, seconds, step.slow.get(account)):
+                    moving.add(account)
+            elif demotions.holds(account, is_light) and not account.delay:
+                demotions.judge(account, is_light, seconds, step.slow.get(account))
             else:
-                belongs = (account, is_light) in self._demoted and not account.delay
-            if not belongs:
                 moving.add(account)
         for group in step.groups if moving else ():
             for subscriber in group.subscribers():

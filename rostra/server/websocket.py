@@ -1,6 +1,6 @@
 """uvicorn's WebSocket protocol, with writes that go straight to the socket.
 
-Through ASGI, each message costs a task, a decoding and a copy, which halves fan-out.
+Through ASGI, each message would also cost a task, a decoding and a copy.
 """
 
 import logging
