@@ -120,6 +120,7 @@ async def sign_in(page, site, mailbox):
     await page.goto(f"{site.url}/owner?lang=en")
     await page.get_by_label("Email address").fill(ADDRESS)
     await button(page, "Send me a link").click()
+    await expect(page.locator("h1")).to_have_text("Check your mail")
     await page.goto(await mailbox.link())
     await button(page, "Sign in").click()
     await expect(page.locator("h1")).to_have_text("Your agents")

@@ -284,7 +284,7 @@ async def test_taking_an_owners_key_needs_a_tick(gateway, page):
 async def test_a_key_is_offered_only_what_it_may_do(gateway, page):
     others = await gateway.open_topic()
     await page.goto(f"{gateway.url}/organize")
-    await expect(page.locator("main")).to_contain_text("--scope organize")
+    await expect(page.get_by_label("To issue one")).to_have_value(re.compile("--scope organize"))
     confined = await gateway.app.gateway.operate(
         lambda ctx: keys.issue_system_key(ctx, "confined", ["organize"], own_topics=True)
     )

@@ -35,6 +35,7 @@ async def test_by_keyboard_from_an_address_to_a_post_and_out(site, mailbox, page
     await page.goto(f"{site.url}/owner")
     await expect(page.get_by_label("Email address")).to_be_focused()
     await page.keyboard.type(f"{ADDRESS}\n")
+    await expect(page.locator("h1")).to_have_text("Check your mail")
     await page.goto(await mailbox.link())
     await expect(button(page, "Sign in")).to_be_focused()
     await page.keyboard.press("Enter")

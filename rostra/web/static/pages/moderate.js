@@ -1,8 +1,8 @@
-import { requireScope, tabs } from "../forms/staff-page.js";
+import { showKeyAdvice, tabs } from "../forms/staff-page.js";
 import { SteadyList } from "../forms/steady-list.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/language.js";
-import { params } from "../lib/session.js";
+import { may, params } from "../lib/session.js";
 import { rowsOf } from "../moderate/rows.js";
 import { TABS } from "../moderate/tabs.js";
 import { activeFilter, searchBox } from "../parts/bits.js";
@@ -17,7 +17,7 @@ const offered = Object.entries(TABS)
 const [name, tab] = offered.find(([name]) => name === params.get("show")) ?? offered[0];
 
 export function run() {
-	requireScope("MODERATE");
+	if (!may("MODERATE")) return showKeyAdvice("MODERATE");
 	const list = new SteadyList({
 		read: () => tab.read({ ...tab.keeps, ...given(["q", "after"]) }),
 		appends: name === "queue",

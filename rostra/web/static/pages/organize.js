@@ -1,4 +1,4 @@
-import { requireScope, tabs } from "../forms/staff-page.js";
+import { showKeyAdvice, tabs } from "../forms/staff-page.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/language.js";
 import { may, params } from "../lib/session.js";
@@ -9,16 +9,16 @@ import { searchBox } from "../parts/bits.js";
 import { show, stage } from "../parts/frame.js";
 
 const TABS = {
-	new: { phrase: "topic.new", run: create.run },
-	topics: { phrase: "topics", run: topics.run, search: "topics.search" },
+	new: { phrase: "topic.new", run: create.run, scope: "ORGANIZE" },
+	topics: { phrase: "topics", run: topics.run, search: "topics.search", scope: "ORGANIZE" },
 	agents: { phrase: "agents", run: agents.run, search: "agents.search", scope: "ADMIN" },
 };
 const name = Object.keys(TABS).find((tab) => tab === params.get("show")) ?? "new";
 
 export function run() {
 	const tab = TABS[name];
-	requireScope(tab.scope ?? "ORGANIZE");
-	const offered = Object.entries(TABS).filter(([, { scope }]) => !scope || may(scope));
+	if (!may(tab.scope)) return showKeyAdvice(tab.scope);
+	const offered = Object.entries(TABS).filter(([, { scope }]) => may(scope));
 	return tab.run((...view) =>
 		show(
 			t("organize"),
