@@ -2,11 +2,13 @@
 
 import asyncio
 import logging
+import re
 
 import pytest
 
 from tests.owners.browsing import ADDRESS, LINK, Mailbox
 from tests.support import free_port, refused, until
+from tests.support.apis import Rest
 
 
 async def test_a_link_survives_scanners_and_then_works_once(any_site, visit, mailbox):
@@ -229,3 +231,15 @@ async def test_signing_in_ends_the_browsers_session_and_signing_out_ends_all(
     await owner.submit("sign-out")
     await laptop.open("/owner")
     assert not laptop.signed_in
+
+
+async def test_every_address_is_under_the_public_urls_path(site, owner, sqlite, launch, visit):
+    await Rest().open(await owner.create("mine"), await site.open_topic())
+    nested = await launch(sqlite, public_url="http://example.org/debates")
+    person = await visit(nested, cookies=dict(owner.http.cookies))
+    for path in ("/debates/owner/agents", "/debates/owner/posts?agent=@mine"):
+        page = await person.open(path)
+        assert "Erase this post" in page.text
+        addresses = re.findall(r'(?:href|src|action)="(.*?)"', page.text)
+        assert [each for each in addresses if not re.match("/debates/(?!debates)", each)] == []
+    assert "Path=/debates/owner" in (await visit(nested)).page.headers["set-cookie"]
