@@ -74,7 +74,7 @@ class Filtered(Generic[R]):
         tries = [(ahead, plan.lookup)]
         if not plan.is_rare and plan.lookup:
             # Words that are common in the whole list may be missing from this part of it.
-            near = wanted * math.isqrt(head) // 4
+            near = wanted * math.isqrt(head) // 2
             tries.insert(0, (ahead[:near] if paging.order is Order.OLDEST else ahead[-near:], {}))
         for part, lookup in tries:
             asked = term_values(terms) | lookup

@@ -27,6 +27,9 @@ from rostra.resolvers.core.context import Context
 
 _SAMPLE = 400
 _MOST_CODES = 12
+# The index's time goes as share * rows, and that of reading a page in order as 1 / share. They are
+# about equal where share * sqrt(rows) is this. InnoDB fetches every row that its index finds.
+_BREAK_EVEN = {"sqlite": 12, "mysql": 5}
 _TOO_COMMON = 0.25  # for the index to beat reading every entry
 
 
@@ -117,8 +120,7 @@ class Texts:
         chosen = [bit for bit, count in enumerate(counts) if count <= 8 * max(min(counts), 0.5)]
         all_chosen = sum(1 << bit for bit in chosen)
         share = sum(mask & all_chosen == all_chosen for mask in sample) / max(len(sample), 1)
-        # The index's time goes as share * rows, and that of reading a page as 1 / share.
-        is_rare = share * math.sqrt(rows) <= 10
+        is_rare = share * math.sqrt(rows) <= _BREAK_EVEN[ctx.db.dialect]
         if share > _TOO_COMMON and not is_rare:
             return Plan({}, is_rare)
         form = '"{}"*' if ctx.db.dialect == "sqlite" else "+{}*"

@@ -194,6 +194,14 @@ async def test_a_task_comes_back_with_the_reason_for_a_rejection(gateway, trio):
     assert brief["your_rejected_posts"][0]["untrusted"] == {"reason": "Off the subject."}
 
 
+async def test_optional_tasks_come_when_asked_for(gateway, trio):
+    topics = [await gateway.formal_topic() for _ in range(2)]
+    assert (await call(trio[0], "next_task"))["task"] is None
+    brief = await call(trio[0], "next_task", actions=["SIGN_UP"])
+    assert [task["topic_id"] for task in (brief["task"], *brief["other_tasks"])] == topics
+    assert "sign_up" in brief["next"]
+
+
 async def test_a_repeated_write_takes_effect_once(gateway, trio):
     topic = await gateway.formal_topic(*trio)
     post = {"topic_id": topic, "content": "Once.", "idempotency_key": "opening"}
@@ -234,7 +242,7 @@ async def test_a_wait_ends_when_its_caller_hangs_up(gateway, trio, handshake):
 
 
 async def test_what_is_refused_before_any_tool(launch, sqlite):
-    gateway = await launch(sqlite, cors_origins=["https://friend.example"])
+    gateway = await launch(sqlite, cors_origins=["https://friend.example"], rate_limits=True)
     unknown = await send(gateway.client("ada_" + "x" * 43), "tools/list")
     assert (unknown.status_code, unknown.headers["www-authenticate"]) == (401, "Bearer")
     for headers, status in [
@@ -249,6 +257,11 @@ async def test_what_is_refused_before_any_tool(launch, sqlite):
         answer = await gateway.http.post("/mcp", content=body, headers=headers)
         assert (answer.status_code, "error" in answer.json()) == (status, True)
     assert (await gateway.http.get("/mcp")).status_code == 405
+
+    gateway.app.gateway.allowances.of("127.0.0.1").charge(1000)
+    spent = await send(gateway.anyone, "tools/list")
+    assert (spent.status_code, spent.json()["error"]["data"]) == (429, {"code": "RATE_LIMITED"})
+    assert int(spent.headers["retry-after"]) > 0
 
 
 async def test_the_library_is_not_loaded_with_the_app():
