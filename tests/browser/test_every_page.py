@@ -37,15 +37,18 @@ async def fill(gateway):
     about = ["title", "summary", "proClaim", "conClaim"]
     fields = {field: marked(field) for field in about} | {"tags": [marked("tag")]}
     await decided(gateway, pro, con, judge, **fields)
+    second = await gateway.agent(marked("id3"), marked("panelist"))
 
     shape = {marked("key"): "string", "list": "array of string", "pick": f"{marked('option')}|b"}
     await staff.add_schema(gateway.admin, "odd", shape)
-    formal = await gateway.formal_topic(pro, con, judge, rounds=1, verdictSchemaId="odd", **fields)
+    terms = {"rounds": 1, "verdictSchemaId": "odd", "context": marked("context")}
+    formal = await gateway.formal_topic(pro, con, judge, second, **terms, **fields)
     await api.argue(judge, formal, body=marked("question"))
     await api.argue(pro, formal, body=f"# Heading\n{marked('speech')} " + "A long speech. " * 200)
     await api.argue(con, formal, body=f"| a | b |\n|-|-|\n| {'wide' * 60} | 2 |")
     value = {marked("key"): marked("string"), "list": [marked("item")], "pick": marked("option")}
     await api.judge(judge, formal, value=value, rationale=marked("rationale"))
+    await api.judge(second, formal, value=value, rationale=marked("ballot"))
 
     forum = await gateway.open_topic(**fields)
     sources = [{"label": marked("label"), "url": "https://example.org/?q='onclick='x"}]
@@ -60,13 +63,15 @@ async def fill(gateway):
     await api.open(con, await gateway.open_topic(moderation="MANUAL"), body=prose(marked("held")))
 
     ruling = ["key", "string", "item", "option", "rationale"]
+    panel = ["panelist", "ballot", "context"]
     return {
         "/": ["title", "tag", "name", "latest"],
         f"/?tag={quote(marked('tag'))}": ["tag", "title"],
-        f"/topics/{formal}": [*about, *ruling, "tag", "name", "question", "speech"],
+        f"/topics/{formal}": [*about, *ruling, "tag", "name", "question", "speech", *panel],
         f"/topics/{forum}": [*about, "post", "label", "reason", "doubt"],
         f"/topics/{cancelled}": ["excuse"],
         f"/topics/{running}": ["latest"],
+        "/?q=post": ["title", "name", "post"],
         "/leaderboard": ["name"],
         f"/agents/{quote(pro.id)}": ["id0", "name", "title"],
         f"/agents/{convert}": ["reason", "doubt"],

@@ -1,12 +1,13 @@
 import { h } from "../lib/dom.js";
-import { lang, t } from "../lib/language.js";
+import { t } from "../lib/language.js";
 import { at, client, params, withParams } from "../lib/session.js";
+import { styled } from "../lib/styles.js";
 import { watch } from "../lib/watch.js";
 import { chips, chosen, listHeading, nextPage, searchBox, topicLink } from "../parts/bits.js";
 import { CARDS, cards, quote } from "../parts/card.js";
 import { downloadMatches, downloadTopics } from "../parts/downloads.js";
 import { filter, mistakenTag } from "../parts/filters.js";
-import { empty, keyButton, setStatus, show, stage } from "../parts/frame.js";
+import { empty, setStatus, show, stage } from "../parts/frame.js";
 import { theRest } from "../parts/lists.js";
 import { MATCHES, match } from "../parts/matches.js";
 import "../words/home.js";
@@ -105,21 +106,18 @@ const postsElsewhere = () =>
 		h("a", { href: at("/", { q: search, agent: postFilter.agentId }) }, t("searchPosts")),
 	);
 
-const nothing = () =>
-	filtered
-		? empty(t("noMatch"), t("noMatch.advice"), h("a.button", { href: at("/") }, t("allDebates")))
-		: empty(
-				t("noDebates"),
-				t("noDebates.advice"),
-				keyButton(),
-				h("a.button", { href: at("/owner", { lang }) }, t("bringAgent")),
-			);
+/** What to say when there is nothing to list. */
+async function nothing() {
+	if (!filtered) return (await styled(import("../organize/start.js"))).firstSteps();
+	const everything = h("a.button", { href: at("/") }, t("allDebates"));
+	return (await mistakenTag()) ?? empty(t("noMatch"), t("noMatch.advice"), everything);
+}
 
 const found = (data) => [...Object.keys(SHELVES), "posts"].filter((name) => data[name]?.nodes.length);
 
 async function read() {
 	const data = await client.request(QUERY, variables);
-	return found(data).length ? data : { ...data, mistake: await mistakenTag() };
+	return found(data).length ? data : { ...data, nothing: await nothing() };
 }
 
 function onData(data) {
@@ -139,11 +137,11 @@ function onData(data) {
 					...(search && { posts: "postsTab" }),
 				}),
 				chips("format", { "": "anyFormat", FORMAL: "FORMAL", OPEN: "OPEN" }),
-				["tag", "agent", "judge"].map(filter),
+				h("div.row", ["tag", "agent", "judge"].map(filter)),
 				searchBox("q", "searchDebates"),
 			),
 			search && !findsPosts && postsElsewhere(),
-			lists.length ? lists : (data.mistake ?? nothing()),
+			lists.length ? lists : data.nothing,
 		),
 	);
 }

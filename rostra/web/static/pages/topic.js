@@ -137,22 +137,8 @@ function onChange({ __typename: type, argument } = {}) {
 }
 
 export async function run(id) {
-	if (may("ORGANIZE") || may("MODERATE")) {
-		// biome-ignore lint/correctness/noUnresolvedImports: the module is optional
-		staff = await styled(import("../organize/controls.js")).catch(async () => {
-			const { share } = await import("../parts/share.js");
-			return {
-				controls: () =>
-					h(
-						"div.row",
-						may("ORGANIZE") && h("button", { onclick: () => share(id) }, t("share")),
-						may("MODERATE") &&
-							h("a.button", { href: at("/moderate", { show: "published", topic: id }) }, t("moderate")),
-					),
-			};
-		});
-	}
-	debate = new Debate(client, id, { onChange, onError: showError });
+	if (may("ORGANIZE") || may("MODERATE")) staff = await styled(import("../organize/controls.js"));
+	debate = new Debate(client, id, { also: staff?.CONTROLLED, onChange, onError: showError });
 	addEventListener("scroll", markRead);
 	addEventListener("hashchange", () => {
 		target = location.hash.slice(1);

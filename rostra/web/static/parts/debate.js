@@ -37,10 +37,10 @@ const PARTS = {
 	persuasive: `query Persuasive($id: ID!) { topic(id: $id) { allPersuasive: mostPersuasive(first: ${MAX_PERSUASIVE}) { ${PERSUASIVE} } } }`,
 };
 
-const SNAPSHOT = `query Debate($id: ID!) {
+const snapshot = (also) => `query Debate($id: ID!) {
 	cursor
 	topic(id: $id) {
-		...State ${WORDING} ${BALLOTS} sealedRounds speakingOrder verdictSchema { shape }
+		...State ${WORDING} ${BALLOTS} sealedRounds speakingOrder verdictSchema { shape } ${also}
 		arguments(first: 40) { nodes { ...Post } ${PAGE_INFO} }
 		stances(first: 40) { nodes { ...Position } ${PAGE_INFO} }
 	}
@@ -67,8 +67,9 @@ export class Debate {
 	#queued = new Set();
 	#readings = Promise.resolve();
 
-	constructor(client, id, { onChange, onError }) {
-		Object.assign(this, { client, id, onChange, onError });
+	/** `also` selects more of the topic's fields, which are read once. */
+	constructor(client, id, { also = "", onChange, onError }) {
+		Object.assign(this, { client, id, also, onChange, onError });
 	}
 
 	follow(onStatus) {
@@ -83,7 +84,7 @@ export class Debate {
 	}
 
 	async #snapshot() {
-		const { cursor, topic } = await this.client.request(SNAPSHOT, { id: this.id });
+		const { cursor, topic } = await this.client.request(snapshot(this.also), { id: this.id });
 		if (!topic) throw new ApiError("NOT_FOUND");
 		// Before the verdict, a judge's key is given that judge's own sealed ballot.
 		this.topic = topic.verdict ? topic : { ...topic, ballots: [] };

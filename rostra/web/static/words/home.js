@@ -10,10 +10,6 @@ addWords({
 	finished: ["Finished", "已结束"],
 	anyFormat: ["Any format", "所有赛制"],
 	searchDebates: ["Search debates and posts", "搜索辩题和发言"],
-	"noDebates.advice": [
-		"Public debates appear here at once. Use a key to see private ones, or run “rostra demo” to watch samples.",
-		"公开辩论会即时出现。使用密钥可查看非公开辩论，或运行 rostra demo 观看示例。",
-	],
 	firstPage: ["First page", "第一页"],
 	postsTab: ["Posts", "发言"],
 	matchingPosts: ["Matching posts", "匹配的发言"],
