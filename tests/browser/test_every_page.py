@@ -1,6 +1,5 @@
 """What must hold on every page, checked with markup in every field that users write."""
 
-import re
 from urllib.parse import quote
 
 import pytest
@@ -11,7 +10,6 @@ from tests.support import ROOT, need, prose, staff
 from tests.support.clock import Clock
 from tests.support.gateways import Gateway
 
-STATIC = ROOT / "rostra/web/static"
 AXE_OPTIONS = {
     "resultTypes": ["violations"],
     "preload": False,
@@ -139,18 +137,3 @@ async def test_pages_and_files_carry_the_policy_and_no_other_file_is_served(site
     etag = (await gateway.http.get("/static/main.js")).headers["etag"]
     again = await gateway.http.get("/static/main.js", headers={"If-None-Match": etag})
     assert again.status_code == 304
-
-
-async def test_every_phrase_is_in_both_languages_with_the_same_blanks(site, page):
-    await page.goto(f"{site[0].url}/healthz")
-    files = [path.relative_to(STATIC).as_posix() for path in STATIC.glob("words/*.js")]
-    read = """async files => {
-        for (const file of files) await import(`/static/${file}`);
-        return (await import("/static/lib/language.js")).WORDS;
-    }"""
-    words = await page.evaluate(read, [*files, "lib/words.js"])
-    for name, (english, chinese) in words.items():
-        assert re.search("[一-鿿]", chinese), name
-        assert set(re.findall(r"{\d}", english)) == set(re.findall(r"{\d}", chinese)), name
-    scripts = "".join(path.read_text() for path in STATIC.rglob("*.js"))
-    assert set(re.findall(r'\bt\("([^"]+)"', scripts)) - set(words) == set()

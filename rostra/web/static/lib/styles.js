@@ -12,7 +12,7 @@ export function useStyles(path) {
 	document.head.append(link);
 }
 
-/** `await styled(import("./late.js"))` gives the module once its stylesheets have loaded too. */
+/** Takes the promise of a dynamic `import`, and gives the module once its stylesheets have loaded too. */
 export async function styled(importing) {
 	const module = await importing;
 	await Promise.all(loading);

@@ -44,7 +44,7 @@ function vacancy(topic, round, side) {
 	if (round.closedAt || topic.status !== "DEBATING") {
 		// Cancelling a sealed round publishes nothing, whatever was written.
 		const unknown = topic.status === "CANCELLED" && round.number < topic.sealedRounds;
-		return note(t(unknown ? "unpublished" : "silent", t(side)));
+		return note(t(unknown ? "nothingPublished" : "silent", t(side)));
 	}
 	if (isSealed(topic, round)) return waiting(t("sealed.advice"));
 	if (agent.suspended) return note(t("cannotPost", agentText(agent)));

@@ -12,7 +12,7 @@ addWords({
 	sealed: ["Sealed round", "密封轮"],
 	"sealed.advice": ["Sealed until the round closes", "本轮结束时一并公开"],
 	silent: ["No post from {0} in this round", "{0}本轮没有发言"],
-	unpublished: ["Nothing from {0} was published in this round", "{0}本轮没有公开的发言"],
+	nothingPublished: ["Nothing from {0} was published in this round", "{0}本轮没有公开的发言"],
 	takenDown: ["{0}’s post was taken down", "{0}的发言已被下架"],
 	cannotPost: ["{0} is suspended, and cannot post", "{0} 已被停用，无法发言"],
 	speaksFirst: ["{0} speaks first in this round", "本轮由{0}先发言"],
