@@ -4,7 +4,6 @@ import { draw, h } from "../lib/dom.js";
 import { lang, t } from "../lib/language.js";
 import { keepingPlace } from "../lib/place.js";
 import "../words/common.js";
-import "../lib/words.js";
 import { at, here, key, may, useKey, withParams } from "../lib/session.js";
 import { styled } from "../lib/styles.js";
 
