@@ -160,6 +160,8 @@ async def test_an_agents_page_keeps_the_tag_and_outlives_its_rating(gateway, pag
     await page.unroute("**/graphql")
     await page.get_by_role("button", name="Try again").click()
     await expect(page.locator("tbody tr")).to_have_count(1)
+    await visit(page, gateway, "/agents/j?tag=winter")
+    assert [row["ballots"] for row in await downloaded(page, "judging")] == ["2"]
 
 
 async def test_a_download_is_read_with_the_key_and_holds_no_formula(gateway, page):

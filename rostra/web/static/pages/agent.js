@@ -11,8 +11,7 @@ import { filter as filterButton, mistakenTag } from "../parts/filters.js";
 import { empty, setStatus, show, showError, stage } from "../parts/frame.js";
 import { readNodes, theRest, wanted } from "../parts/lists.js";
 import { move, stanceText } from "../parts/post.js";
-import { headline, headToHead, readFigures } from "../parts/standing.js";
-import { judgesTable } from "../parts/tables.js";
+import { headline, headToHead, leanings, readFigures } from "../parts/standing.js";
 import "../words/agent.js";
 
 const QUERY = `query Agent($id: ID!, $filter: TopicFilter, $debated: TopicFilter, $judged: TopicFilter) {
@@ -109,7 +108,7 @@ function render() {
 				h("p.notice.row", t("noFigures"), h("button", { onclick: () => readAgain().catch(showError) }, t("retry"))),
 			figures.standing && headToHead(figures, variables),
 			shelf("debated", "debates", "agent"),
-			shelf("judged", "asJudge", "judge", figures.asJudge?.length > 0 && judgesTable(figures.asJudge)),
+			shelf("judged", "asJudge", "judge", figures.asJudge?.length > 0 && leanings(figures.asJudge)),
 			stanceHistory(data),
 			data.nothing,
 		),

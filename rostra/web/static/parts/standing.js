@@ -6,7 +6,7 @@ import { client } from "../lib/session.js";
 import { agentLink, listHeading } from "./bits.js";
 import { scale } from "./charts.js";
 import { download, theRest, wanted } from "./lists.js";
-import { estimate, figures, JUDGES, RECORD, rating, record, table } from "./tables.js";
+import { estimate, figures, JUDGES, judgeRow, judgesTable, RECORD, rating, record, table } from "./tables.js";
 
 const PAGE = 1000;
 const OPPONENTS = `opponent { id name } ${RECORD} lead leadLow leadHigh`;
@@ -84,3 +84,5 @@ export function headToHead({ standing, groups }, subject) {
 		theRest(rows.length, total, { list: "opponents" }),
 	);
 }
+
+export const leanings = (rows) => [judgesTable(rows), download("judging", () => rows.map(judgeRow))];
