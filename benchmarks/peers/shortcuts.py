@@ -21,7 +21,6 @@ SHORTCUTS = {
     "own-executor": ("mariadb", "lone-first-read"),
     "inline-sqlite": ("sqlite", "lone-first-read"),
     "answer-cache": ("sqlite", "repeated-read"),
-    "corking": ("sqlite", "repeated-read"),
     "own-histogram": ("sqlite", "fan-out"),
 }
 

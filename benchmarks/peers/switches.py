@@ -14,15 +14,10 @@ from rostra.models.engine.drivers import sqlite, took_too_long
 from rostra.resolvers.core import paging
 from rostra.schema.execution import coalescing
 from rostra.schema.execution.operations import Operation
-from rostra.server.corking import CorksResponses
 
 
 def coalescing_off() -> None:
     coalescing.MAX_BATCH = 1
-
-
-def corking_off() -> None:
-    del CorksResponses._start_asgi_task
 
 
 def single_scan_off() -> None:

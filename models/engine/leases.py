@@ -16,8 +16,8 @@ from rostra.models.engine.drivers import Connection
 from rostra.models.engine.pool import Pool
 
 SHORT_SECONDS = 0.25
-# And then this many turns of the event loop. In a busy process every read is slow, and stopping
-# short ones would only add to its work.
+# And then this many turns of the event loop, unless it is keeping a thread at work. In a busy
+# process every read is slow, and stopping short ones would only add to the load.
 _SHORT_TURNS = 40
 QUEUE_SECONDS = 20
 _TRIAL_SECONDS = 0.05
@@ -117,7 +117,7 @@ class TimedLease(Lease):
 
     def _become_long(self, long_reads: Gate, turns: int = _SHORT_TURNS) -> None:
         meter = self._meter
-        if turns:
+        if turns and self.connection and self.connection.thread_seconds < _TRIAL_SECONDS:
             self._timer = meter.loop.call_soon(self._become_long, long_reads, turns - 1)
             return
         self._leave_place()

@@ -44,6 +44,10 @@ class Connection(Protocol):
     @property
     def usable(self) -> bool: ...
 
+    @property
+    def thread_seconds(self) -> float:
+        """How long a thread of this process has been at work on the present transaction."""
+
     async def begin(self, deadline: float) -> None:
         """Waits for any lock that it needs until `deadline`, on the monotonic clock."""
 

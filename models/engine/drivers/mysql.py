@@ -98,6 +98,8 @@ class Canceller:
 
 
 class MysqlConnection:
+    thread_seconds = 0.0
+
     def __init__(self, connection: Any, cursor: Any, stream: Any, canceller: Canceller) -> None:
         self._db = connection
         self._cursor = cursor

@@ -98,9 +98,15 @@ class SqliteConnection:
         self._job.set_result(None)
         self._deadline = math.inf
         self._db.set_progress_handler(lambda: monotonic() > self._deadline, 5000)
+        self._worked = self._job_began = 0.0
         self.usable = True
 
+    @property
+    def thread_seconds(self) -> float:
+        return self._worked + (0 if self._job.done() else monotonic() - self._job_began)
+
     async def begin(self, deadline: float) -> None:
+        self._worked = 0.0
         while True:
             try:
                 return self._command("BEGIN IMMEDIATE" if self._writes else "BEGIN")
@@ -201,7 +207,14 @@ class SqliteConnection:
             return bool(self._cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0])
 
     async def _in_thread(self, work: Callable[..., T], *arguments: Any) -> T:
-        job: Future[T] = self._thread.submit(work, *arguments)
+        def timed() -> T:
+            try:
+                return work(*arguments)
+            finally:
+                self._worked += monotonic() - self._job_began
+
+        self._job_began = monotonic()
+        job: Future[T] = self._thread.submit(timed)
         self._job = job
         try:
             return await asyncio.wrap_future(job)
