@@ -27,7 +27,7 @@ def test_every_phrase_is_written_once_in_both_languages_with_the_same_blanks():
     for path, phrases in PHRASES.items():
         assert len(phrases) == len(re.findall(r"^\t\S+: \[", path.read_text(), re.M)), path
         for name, english, chinese in phrases:
-            assert re.search("[一-鿿，。]", chinese), name
+            assert re.search(r"[一-鿿]|^[\W\d]+$", chinese), name  # or only blanks and signs
             assert set(re.findall(r"{\d}", english)) == set(re.findall(r"{\d}", chinese)), name
     names = Counter(name for phrases in PHRASES.values() for name, *_ in phrases)
     assert [name for name, count in names.items() if count > 1] == []
