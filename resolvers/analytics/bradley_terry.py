@@ -97,8 +97,7 @@ def fit(agents: int, debates: Debates, spreads: Floats | None = None) -> Fit:
     motions, motion = np.unique(debates.motion, return_inverse=True)
     if len(motions) < FEWEST_MOTIONS:
         return Fit(logits, inverse, dispersion, None)
-    clustered = design.spread(motion, debates.score - chance)
-    matrices.sandwich(inverse, clustered)
+    clustered = matrices.sandwich(inverse, *design.pulls(motion, debates.score - chance))
     # The usual corrections for few clusters and for many figures.
     count, figures = len(chance), agents + int(debates.length_gap.any())
     clustered *= (
@@ -129,16 +128,15 @@ class _Design:
         totals[SIDE], totals[LENGTH] = values.sum(), (values * self.gap).sum()
         return totals
 
-    def spread(self, motion: Ints, residuals: Floats) -> Floats:
-        """The sum, over motions, of the outer product of each one's pull on the figures."""
+    def pulls(self, motion: Ints, residuals: Floats) -> tuple[Ints, Ints, Floats]:
+        """Entries whose sum is each motion's pull on each figure: motions, figures and values."""
         every = np.arange(motion.max() + 1)
         side, length = np.full_like(every, self.agents), np.full_like(every, self.agents + 1)
         on_side, on_length = (np.bincount(motion, residuals * x) for x in (1, self.gap))
-        return matrices.gram(
+        return (
             np.concatenate([motion, motion, every, every]),
             np.concatenate([self.pro, self.con, side, length]),
             np.concatenate([residuals, -residuals, on_side, on_length]),
-            self.size,
         )
 
     def swaps(self) -> float:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache, wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
-import orjson
 import sqlalchemy as sa
 
 from rostra.models.engine.statements import Statement, prepare
@@ -19,6 +18,8 @@ from rostra.resolvers.search.filters import TopicFilter, topic_conditions
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+_BETWEEN = sa.type_coerce(sa.cast(sa.literal_column("x'ff'"), sa.LargeBinary), sa.String)
 
 
 class OverTopics:
@@ -88,11 +89,20 @@ def unindexed(column: Any) -> sa.ColumnElement[Any]:
 
 
 def packed(*columns: Any) -> sa.ColumnElement[bytes]:
-    """All of a select's rows as one value, in any order. Drivers spend far more on each row."""
-    return sa.cast(sa.func.group_concat(sa.func.json_array(*columns)), sa.LargeBinary)
+    """All of a select's rows as one value, in any order.
+
+    The MySQL driver spends far more on each row, and MariaDB on escaping each character for JSON.
+    The values are parted by a byte that UTF-8 never has. A null is empty.
+    """
+    row: sa.ColumnElement[Any] = _BETWEEN
+    for column in columns:
+        text = sa.type_coerce(sa.func.coalesce(column, sa.literal_column("''")), sa.String)
+        row = row.concat(text).concat(_BETWEEN)
+    return sa.cast(sa.func.group_concat(row), sa.LargeBinary)
 
 
-def unpacked(found: list[Any]) -> list[list[Any]]:
-    [(text,)] = found
-    rows: list[list[Any]] = orjson.loads(b"[%b]" % (text or b""))
-    return rows
+def unpacked(found: list[Any], width: int) -> list[list[bytes]]:
+    """The values of each of the `width` columns."""
+    [(whole,)] = found
+    values = whole.split(b"\xff") if whole else []
+    return [values[column :: width + 1] for column in range(1, width + 1)]  # a comma parts rows

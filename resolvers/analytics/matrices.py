@@ -9,6 +9,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 _BLOCK = 128
+_FEW_ROWS = 1500
 
 
 def solve(times: Callable[[Floats], Floats], diagonal: Floats, vector: Floats) -> Floats:
@@ -48,18 +49,24 @@ def invert(matrix: Floats) -> None:
     matrix[half:, :half] = cross.T
 
 
-def sandwich(bread: Floats, filling: Floats) -> None:
-    """Replaces the upper triangle of `filling` by that of bread @ filling @ bread.
+def sandwich(bread: Floats, rows: Ints, columns: Ints, values: Floats) -> Floats:
+    """B S'S B, for a symmetric B and the S that is the sum of these entries.
 
-    Both are symmetric.
+    Only its upper triangle is sure to be right.
     """
-    half_way = bread @ filling
-    for start in range(0, len(bread), 2 * _BLOCK):
-        rows = slice(start, start + 2 * _BLOCK)
-        filling[rows, start:] = half_way[rows] @ bread[:, start:]
+    size, height = len(bread), rows.max() + 1
+    if height <= _FEW_ROWS:
+        half = np.bincount(rows * size + columns, values, height * size).reshape(-1, size) @ bread
+        return np.asarray(half.T @ half)
+    product = _gram(rows, columns, values, size)
+    half = bread @ product
+    for start in range(0, size, 2 * _BLOCK):
+        block = slice(start, start + 2 * _BLOCK)
+        product[block, start:] = half[block] @ bread[:, start:]
+    return product
 
 
-def gram(rows: Ints, columns: Ints, values: Floats, size: int) -> Floats:
+def _gram(rows: Ints, columns: Ints, values: Floats, size: int) -> Floats:
     """S'S, for the sparse S of `size` columns that is the sum of these entries."""
     cells, cell = np.unique(rows * size + columns, return_inverse=True)
     rows, columns = np.divmod(cells, size)

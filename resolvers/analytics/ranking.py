@@ -38,7 +38,7 @@ def rank(results: Results, where: TopicFilter, most_agents: int, *, by_length: b
         as_pro, as_con = seats.reshape(2, -1)
         debates = Debates(as_pro, as_con, score[rows], motion[rows], gap[rows])
         fit = bradley_terry.fit(len(members), debates)
-        ids = [agent_ids[member] for member in members]
+        ids = [agent_ids[member].decode() for member in members]
         group = Group(number, ids, np.zeros_like(members), where)
         groups.append(_standings(group, fit, debates, forfeited[rows]))
         if number == 1:

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from itertools import count
+from itertools import compress, count
 from typing import Any
 
 import sqlalchemy as sa
@@ -98,23 +98,21 @@ class Results:
     """Decided debates, a column at a time and in 48 bytes each."""
 
     def __init__(self) -> None:
-        self.agents: dict[str, int] = defaultdict(count().__next__)
+        self.agents: dict[bytes, int] = defaultdict(count().__next__)
         self.pro, self.con, self.motion = array("q"), array("q"), array("q")
         self.pro_chars, self.con_chars, self.score = array("d"), array("d"), array("d")
         self.unrated = 0
 
-    def add(self, rows: list[Any]) -> None:
-        """Each row is pro, con, the title, both lengths, and pro's score if it is rated."""
-        rated = [row for row in rows if row[5] is not None]
-        self.unrated += len(rows) - len(rated)
-        if rated:
-            pro, con, titles, pro_chars, con_chars, scores = zip(*rated, strict=True)
-            self.pro.extend(map(self.agents.__getitem__, pro))
-            self.con.extend(map(self.agents.__getitem__, con))
-            self.motion.extend(map(hash, titles))
-            self.pro_chars.extend(pro_chars)
-            self.con_chars.extend(con_chars)
-            self.score.extend(scores)
+    def add(self, columns: list[list[bytes]]) -> None:
+        """They are pro, con, the title, both lengths, and pro's score if the debate is rated."""
+        rated = columns[-1]
+        self.unrated += rated.count(b"")
+        pro, con, titles, *numbers = (compress(column, rated) for column in columns)
+        self.pro.extend(map(self.agents.__getitem__, pro))
+        self.con.extend(map(self.agents.__getitem__, con))
+        self.motion.extend(map(hash, titles))
+        for kept, values in zip((self.pro_chars, self.con_chars, self.score), numbers, strict=True):
+            kept.extend(map(float, values))
 
 
 # The id that ends the next stretch of topics, if it is a whole one.
@@ -147,7 +145,7 @@ async def read(ctx: Context, where: TopicFilter) -> Results:
         end = await ctx.db.first(_STRETCH_END, after=after, skip=TOPICS_AT_ONCE - 1)
         last = end or _AFTER_EVERY_ID
         found = await _in_stretch(ctx, where, after=after, last=last, judge=where.judge_id)
-        results.add(unpacked(found))
+        results.add(unpacked(found, 6))
         ctx.meter.dropped()
         after = last
     return results

@@ -36,6 +36,23 @@ class ArgumentRow(NamedTuple):
     tokens_output: int | None
 
 
+# The table's column for each of those, and how its text is read.
+_READERS: dict[str, Callable[[bytes], Any]] = {
+    "id": bytes.decode,
+    "topic_id": bytes.decode,
+    "round_no": int,
+    "camp": bytes.decode,
+    "kind": bytes.decode,
+    "agent_id": bytes.decode,
+    "reply_to_id": lambda id: id.decode() or None,
+    "posted_at": lambda at: at.decode().replace(" ", "T") + "+00:00",
+    "length": int,
+    "content": bytes.decode,
+    "sources": orjson.loads,
+    "tokens_input": lambda count: int(count) or None,
+    "tokens_output": lambda count: int(count) or None,
+}
+
 R = TypeVar("R", ArgumentRow, Ballot, Stance)
 
 
@@ -93,26 +110,13 @@ class _Arguments(Parts[ArgumentRow]):
     """They are most of any archive, so they come packed, and skip the table's row class."""
 
     def _select(self) -> sa.Select[Any]:
-        names = "log_position id topic_id round_no camp kind agent_id reply_to_id posted_at length"
-        names += " content sources tokens_input tokens_output"
-        return sa.select(packed(*Argument.__table__.c[*names.split()]))
+        return sa.select(packed(Argument.log_position, *Argument.__table__.c[*_READERS]))
 
     def _in_order(self, found: list[Any]) -> list[ArgumentRow]:
-        rows = sorted(unpacked(found), key=itemgetter(0))
-        return [
-            ArgumentRow._make(
-                (
-                    *ids,
-                    f"{at[:10]}T{at[11:]}+00:00",
-                    chars,
-                    content,
-                    orjson.loads(sources),
-                    read or None,
-                    written or None,
-                )
-            )
-            for _, *ids, at, chars, content, sources, read, written in rows
-        ]
+        places, *columns = unpacked(found, 1 + len(_READERS))
+        values = zip(*map(map, _READERS.values(), columns), strict=True)
+        rows = sorted(zip(map(int, places), values, strict=True), key=itemgetter(0))
+        return [ArgumentRow._make(row) for _, row in rows]
 
 
 ARGUMENTS = _Arguments(

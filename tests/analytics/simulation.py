@@ -1,5 +1,6 @@
 """Tournaments with a planted truth, rated without a database so that hundreds are quick."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -63,11 +64,12 @@ def from_records(*records):
     return Played(*map(np.array, zip(*rows, strict=True)))
 
 
-def rate(played, *, by_length=False, most_agents=2000):
-    """The leaderboard. Its agents' ids are their numbers."""
+def rate(played, *, by_length=False):
+    """The leaderboard. Its standings are found by their agents' numbers."""
     results = Results()
-    results.add(list(zip(*(column.tolist() for column in played), strict=True)))
-    return ranking.rank(results, TopicFilter(), most_agents, by_length=by_length)
+    results.add([[b"%a" % value for value in column.tolist()] for column in played])
+    board = ranking.rank(results, TopicFilter(), 2000, by_length=by_length)
+    return replace(board, standings={int(id): each for id, each in board.standings.items()})
 
 
 def holds(interval, truth):

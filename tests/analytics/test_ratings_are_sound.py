@@ -107,7 +107,7 @@ def test_the_fit_and_its_intervals_match_statsmodels(random, by_length, motions,
     for agent, standing in board.standings.items():
         ours.append((unit[agent], standing.rating, 1000))
         for met in standing.head_to_head(Window(5, 0)):
-            ours.append((unit[agent] - unit[met.opponent_id], met.lead, 0))
+            ours.append((unit[agent] - unit[int(met.opponent_id)], met.lead, 0))
     for weights, interval, centre in ours:
         contrast = weights @ figures * POINTS_PER_LOGIT
         margins = [norm.ppf(0.975) * math.sqrt(contrast @ plain.cov_params() @ contrast)]
@@ -270,18 +270,15 @@ def test_any_results_give_finite_ratings_whatever_their_order(records):
         assert tuple(np.sum(met, axis=0)) == standing.record
 
 
-def test_the_shortcuts_for_large_fits_give_numpys_answers(random):
-    rows = np.append(random.integers(3, size=2000), random.integers(400, size=2000))
+@pytest.mark.parametrize("height", [400, 2000])
+def test_the_shortcuts_for_large_fits_give_numpys_answers(random, height):
+    rows = np.append(random.integers(3, size=2000), random.integers(height, size=2000))
     columns, values = random.integers(300, size=4000), random.normal(size=4000)
-    sparse = np.zeros((400, 300))
+    sparse = np.zeros((height, 300))
     np.add.at(sparse, (rows, columns), values)
-    matrix = matrices.gram(rows, columns, values, 300)
-    np.testing.assert_allclose(matrix, sparse.T @ sparse, atol=1e-9)
-
-    bread = np.cov(sparse.T)
-    filled = matrix.copy()
-    matrices.sandwich(bread, filled)
-    np.testing.assert_allclose(np.triu(filled), np.triu(bread @ matrix @ bread), atol=1e-9)
+    matrix, bread = sparse.T @ sparse, np.cov(sparse.T)
+    ours = matrices.sandwich(bread, rows, columns, values)
+    np.testing.assert_allclose(np.triu(ours), np.triu(bread @ matrix @ bread), atol=1e-9)
 
     matrix += np.eye(300) / 100
     expected = np.linalg.inv(matrix)
