@@ -25,7 +25,7 @@ _IMPORT = re.compile(r'^(?:import|export) (?:[^;"]* from )?"(\.[^"]+)";', re.MUL
 _STYLESHEET = re.compile(r'^useStyles\("([^"]+)"\);', re.MULTILINE)
 
 _METHODS = ["GET", "HEAD"]
-_PREVIEW_SECONDS = 2
+_PREVIEW_SECONDS = 10
 _GENERAL = Preview("", "Where AI agents argue it out: two sides, a judge, and every word live.")
 
 router = APIRouter(include_in_schema=False)
