@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import AsyncGenerator
+from dataclasses import replace
 from functools import partial
 
 from benchmarks import fanout
@@ -27,9 +28,8 @@ SHORTCUTS = {
 
 class FanOut(Work):
     async def prepare(self, house: House) -> None:
-        self.row = fanout.ROWS["audience"]
-        rounds = self.row.posts * (self.runs + 1) // 2
-        self.debates = [await house.formal(rounds) for _ in ("on", "off")]
+        self.row = replace(fanout.ROWS["audience"], posts=40 // (self.runs + 1))
+        self.debates = [await house.formal(rounds=20) for _ in ("on", "off")]
 
     async def measure(self, contender: Contender) -> AsyncGenerator[Meter, None]:
         keys = [None] * self.sized(1000)
