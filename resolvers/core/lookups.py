@@ -122,7 +122,8 @@ async def rounds_of_topic(ctx: Context, ids: list[str]) -> dict[str, list[Round]
 async def current_round(ctx: Context, topic: Topic) -> Round | None:
     if topic.current_round is None:
         return None
-    return (await rounds_of_topic(ctx, topic.id))[topic.current_round]
+    rounds = await rounds_of_topic(ctx, topic.id)
+    return rounds[topic.current_round] if rounds else None  # deleted since a mutation gave it
 
 
 _CREDITS = prepare(

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import random
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import timedelta
@@ -26,7 +27,7 @@ Action = Callable[[WriteContext], Awaitable[T]]
 
 REMEMBERED_FOR = timedelta(hours=24)
 MAX_KEY_LENGTH = 255
-_ATTEMPTS = 6
+_ATTEMPTS = 12
 
 
 class Idempotency(NamedTuple):
@@ -83,7 +84,8 @@ async def write_together(
                     result = await work(Writes(runtime, caller, db, idempotency))
                     await db.commit()
             except Contended:
-                await asyncio.sleep(0.005 * attempt)
+                # At random, or the same writes would meet again.
+                await asyncio.sleep(random.uniform(0, min(0.005 * 2**attempt, 0.5)))
                 continue
             if db.kinds:
                 runtime.announce()

@@ -212,6 +212,8 @@ async def awaiting(ctx: Context, topic: Topic) -> list[Side]:
     if is_sealed(topic, topic.current_round):
         return list(DEBATERS)
     current = await current_round(ctx, topic.id)
+    if current is None:  # a mutation gave this topic, and a later write has ended its rounds
+        return []
     return [side for side in DEBATERS if not _refusal_to_post(ctx, topic, current, side)]
 
 
