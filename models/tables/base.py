@@ -1,5 +1,6 @@
 import secrets
 import time
+from functools import cache
 from typing import Any, ClassVar
 from uuid import UUID
 
@@ -20,6 +21,19 @@ class Row(SQLModel):
     """A row of any table. Change one through its `Transaction`, never by assignment."""
 
     __table__: ClassVar[sa.Table]
+
+    def __init__(self, **values: Any) -> None:
+        """SQLModel's own sets each attribute through the ORM, which never sees these rows."""
+        defaults, factories = _defaults(type(self))
+        made = {name: make() for name, make in factories.items() if name not in values}
+        vars(self).update(defaults, **made, **values)
+
+
+@cache
+def _defaults(model: type[Row]) -> tuple[dict[str, Any], dict[str, Any]]:
+    optional = {name: f for name, f in model.model_fields.items() if not f.is_required()}
+    factories = {name: f.default_factory for name, f in optional.items() if f.default_factory}
+    return {name: f.default for name, f in optional.items() if name not in factories}, factories
 
 
 class Identified(Row):
