@@ -27,6 +27,8 @@ SHORTCUTS = {
 
 
 class FanOut(Work):
+    unit = "deliveries per CPU-second"
+
     async def prepare(self, house: House) -> None:
         self.row = replace(fanout.ROWS["audience"], posts=40 // (self.runs + 1))
         self.debates = [await house.formal(rounds=20) for _ in ("on", "off")]

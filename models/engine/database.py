@@ -6,7 +6,7 @@ from typing import Literal
 
 from rostra.allowance.meter import Meter
 from rostra.models.engine.drivers import Connection, Mode
-from rostra.models.engine.drivers.mysql import Canceller, MysqlConnection
+from rostra.models.engine.drivers.mysql import MysqlConnection, Server
 from rostra.models.engine.drivers.sqlite import SqliteConnection
 from rostra.models.engine.leases import Lease, LongReads, TimedLease
 from rostra.models.engine.pool import Pool
@@ -24,7 +24,7 @@ class Database:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._canceller = Canceller(settings)
+        self._server = Server(settings)
         self.dialect: Dialect = "mysql" if settings.database_url else "sqlite"
         self.long_reads = LongReads()
         self.pools = {
@@ -54,9 +54,9 @@ class Database:
 
     async def close(self) -> None:
         await asyncio.gather(*(pool.close() for pool in self.pools.values()))
-        await self._canceller.finished()
+        await self._server.finished()
 
     async def _connect(self, mode: Mode) -> Connection:
         if self._settings.database_url:
-            return await MysqlConnection.open(self._settings, mode, self._canceller)
+            return await MysqlConnection.open(self._settings, mode, self._server)
         return SqliteConnection(self._settings.sqlite_path, writes=mode == "write")

@@ -6,7 +6,7 @@ its turn comes. That leaves the rest of the pool, and of the database, to the sh
 """
 
 import asyncio
-from time import monotonic, thread_time
+from time import monotonic
 
 from rostra.allowance.gates import Claimant, Gate
 from rostra.allowance.meter import Meter, Postponed
@@ -21,7 +21,6 @@ SHORT_SECONDS = 0.25
 _SHORT_TURNS = 40
 QUEUE_SECONDS = 20
 _TRIAL_SECONDS = 0.05
-_FREE_SECONDS = 0.01  # of waiting for the database: mostly the network's and other callers' doing
 
 
 class Lease:
@@ -76,7 +75,7 @@ class TimedLease(Lease):
         except BaseException:
             self._leave_place()
             raise
-        self._began, self._cpu, self._spent = monotonic(), thread_time(), meter.spent
+        self._began, self._spent = monotonic(), meter.spent
         if long_reads is None or self._place is long_reads:
             self._timer = meter.loop.call_later(drivers.STATEMENT_SECONDS, self._time_out)
         else:
@@ -86,7 +85,7 @@ class TimedLease(Lease):
     def end(self) -> None:
         if self.connection:
             self._timer.cancel()
-            self._charge()
+            self._charge(self.connection)
             super().end()
             self._leave_place()
 
@@ -135,13 +134,12 @@ class TimedLease(Lease):
             self.connection.close()
         self.end()
 
-    def _charge(self) -> None:
-        """A long read pays for all its time, and a short one only for that of the database."""
-        seconds = monotonic() - self._began
-        if isinstance(self._place, LongReads) or self._meter.stopped:
-            self._meter.charge(max(0, seconds - (self._meter.spent - self._spent)))
-        elif seconds > _FREE_SECONDS:
-            self._meter.charge(max(0, seconds - (thread_time() - self._cpu) - _FREE_SECONDS))
+    def _charge(self, connection: Connection) -> None:
+        """Waiting is free, unless the read was truly long and so kept others from its place."""
+        meter = self._meter
+        meter.charge(connection.work_seconds)
+        if (work := meter.spent - self._spent) > SHORT_SECONDS:
+            meter.charge(max(0, monotonic() - self._began - work))
 
     def _leave_place(self) -> None:
         place, self._place = self._place, None

@@ -2,12 +2,13 @@
 
 import asyncio
 import json
+import time
 
 import pytest
 import sqlalchemy as sa
 
 from rostra.allowance import accounts, meter
-from rostra.models.engine import drivers, leases
+from rostra.models.engine import drivers
 from rostra.models.engine.snapshot import Snapshot
 from rostra.models.engine.statements import prepare
 from rostra.resolvers.core import sharing
@@ -82,7 +83,7 @@ async def test_one_caller_holds_only_part_of_the_places_for_long_reads(site, slo
     assert database.long_reads.in_use == 2
     await hang_up(requests)
     await until(lambda: database.long_reads.in_use == 0)
-    assert account.recent > 2 * leases.SHORT_SECONDS
+    assert account.recent > 10 * accounts.REQUEST_SECONDS
 
 
 @pytest.mark.parametrize("path", ["/graphql?query={topics{nodes{title}}}", "/api/v1/topics"])
@@ -103,6 +104,22 @@ async def test_a_long_read_that_had_to_queue_is_answered_whole(site, monkeypatch
     response = await request
     assert response.status_code == 200 and "Worth the wait" in response.text
     assert len(attempts) > 1
+
+
+async def test_a_caller_is_not_charged_for_a_busy_process(site, monkeypatch):
+    """Sleeping on the event loop stands for other programs taking the machine."""
+    counts, agent = Listing._counts, await site.agent()
+
+    async def held_up(self, ctx, lists):
+        await ctx.head()
+        await asyncio.sleep(0)
+        time.sleep(0.5)
+        return await counts(self, ctx, lists)
+
+    await count(agent, 9)
+    monkeypatch.setattr(Listing, "_counts", held_up)
+    await asyncio.gather(*(count(agent, number) for number in range(3)))
+    assert site.app.gateway.allowances.of(f"AGENT:{agent.id}").recent < 0.4
 
 
 async def test_a_request_has_one_deadline_for_all_its_statements(site, monkeypatch):

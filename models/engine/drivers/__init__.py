@@ -48,6 +48,10 @@ class Connection(Protocol):
     def thread_seconds(self) -> float:
         """How long a thread of this process has been at work on the present transaction."""
 
+    @property
+    def work_seconds(self) -> float:
+        """The database's work on its selects, as nearly as can be told on a busy machine."""
+
     async def begin(self, deadline: float) -> None:
         """Waits for any lock that it needs until `deadline`, on the monotonic clock."""
 

@@ -2,11 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from time import monotonic
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import aiomysql
 import pymysql
@@ -35,7 +35,10 @@ from rostra.settings import Settings
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 _CONNECT_SECONDS = 2
+_FREE_SECONDS = 0.005
 _TRUSTED_IDLE_SECONDS = 0.5
 _STEPS_AT_ONCE = 200
 _ROWS_AT_ONCE = 128  # which aiomysql parses in about a millisecond
@@ -67,15 +70,17 @@ _DECODERS = dict.fromkeys(_INTEGERS, int) | {
 }
 
 
-class Canceller:
-    """A server does not notice that a connection has closed until its select is done."""
+class Server:
+    """What the connections to one server share."""
 
     def __init__(self, settings: Settings) -> None:
+        self.latency = 0.0  # of the slowest recent select that was no work for it
         self._settings = settings
         self._threads: list[int] = []
         self._task: asyncio.Task[None] | None = None
 
     def cancel(self, thread: int) -> None:
+        """A server does not notice that a connection has closed until its select is done."""
         self._threads.append(thread)
         self._task = self._task or asyncio.create_task(self._kill_all())
 
@@ -100,23 +105,25 @@ class Canceller:
 class MysqlConnection:
     thread_seconds = 0.0
 
-    def __init__(self, connection: Any, cursor: Any, stream: Any, canceller: Canceller) -> None:
+    def __init__(self, connection: Any, cursor: Any, stream: Any, server: Server) -> None:
         self._db = connection
         self._cursor = cursor
         self._stream = stream  # a cursor that reads rows only as they are asked for
-        self._canceller = canceller
+        self._server = server
         self._is_selecting = self._was_stopped = False
+        self._working_since: float | None = None
+        self._worked = 0.0
         self._last_used = monotonic()
 
     @classmethod
-    async def open(cls, settings: Settings, mode: Mode, canceller: Canceller) -> Self:
+    async def open(cls, settings: Settings, mode: Mode, server: Server) -> Self:
         try:
             async with asyncio.timeout(_CONNECT_SECONDS):
                 db = await connect(settings, conv=_DECODERS, autocommit=mode == "autocommit")
         except (pymysql.MySQLError, OSError) as error:
             log.warning("Cannot connect to the database: %r", error)
             raise Unreachable from error
-        connection = cls(db, await db.cursor(), await db.cursor(aiomysql.SSCursor), canceller)
+        connection = cls(db, await db.cursor(), await db.cursor(aiomysql.SSCursor), server)
         time_limit = (
             f"max_statement_time = {STATEMENT_SECONDS}"
             if "MariaDB" in db.get_server_info()
@@ -135,8 +142,14 @@ class MysqlConnection:
     def usable(self) -> bool:
         return not self._db.closed
 
+    @property
+    def work_seconds(self) -> float:
+        since = self._working_since
+        return self._worked + (0 if since is None else monotonic() - since)
+
     async def begin(self, deadline: float) -> None:
         """The first statement begins the transaction. This only finds out a dead connection."""
+        self._worked = 0.0
         if monotonic() - self._last_used > _TRUSTED_IDLE_SECONDS:
             await self._send("DO 0", _CONNECT_SECONDS)
 
@@ -153,10 +166,9 @@ class MysqlConnection:
             texts = list(map(self._text, steps[start : start + _STEPS_AT_ONCE]))
             sql = _encoded(f"({') UNION ALL ('.join(texts)})" if len(texts) > 1 else texts[0])
             with self._exchange(STATEMENT_SECONDS + 2):
-                self._is_selecting = True
-                await self._stream.execute(sql)
+                await keep(*await self._timed(self._start(sql, statement)))
                 while self._is_selecting:
-                    await keep(*await self._fetch(statement))
+                    await keep(*await self._timed(self._fetch(statement)))
 
     async def rollback(self) -> None:
         if not self._db.get_autocommit():
@@ -169,9 +181,33 @@ class MysqlConnection:
     def close(self) -> None:
         if self._is_selecting:
             self._is_selecting = False
-            self._canceller.cancel(self._db.thread_id())
+            self._server.cancel(self._db.thread_id())
         self._was_stopped = True
         self._db.close()
+
+    async def _timed(self, reply: Awaitable[T]) -> T:
+        """A wait also takes in the network and a busy event loop, which are not the server's work.
+
+        So it counts only once it is well past a trivial select's, and the loop has had a turn.
+        """
+
+        def count() -> None:
+            self._working_since = monotonic()
+
+        began = monotonic()
+        timer = self._db.loop.call_later(_FREE_SECONDS + 3 * self._server.latency, count)
+        try:
+            return await reply
+        finally:
+            timer.cancel()
+            self._worked, self._working_since = self.work_seconds, None
+            if self._db.get_autocommit():  # only the log's tail, the clock and key checks
+                self._server.latency = max(monotonic() - began, 0.95 * self._server.latency)
+
+    async def _start(self, sql: bytes, statement: Compiled) -> tuple[RawRows, int]:
+        self._is_selecting = True
+        await self._stream.execute(sql)
+        return await self._fetch(statement)
 
     async def _fetch(self, statement: Compiled) -> tuple[RawRows, int]:
         rows, size = list[Any](), 0

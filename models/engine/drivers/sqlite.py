@@ -13,7 +13,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from time import monotonic
+from time import monotonic, thread_time
 from typing import Any, TypeVar
 
 from rostra.errors import TooLarge, Unavailable
@@ -98,15 +98,19 @@ class SqliteConnection:
         self._job.set_result(None)
         self._deadline = math.inf
         self._db.set_progress_handler(lambda: monotonic() > self._deadline, 5000)
-        self._worked = self._job_began = 0.0
+        self._worked = self._cpu = self._job_began = 0.0
         self.usable = True
 
     @property
     def thread_seconds(self) -> float:
         return self._worked + (0 if self._job.done() else monotonic() - self._job_began)
 
+    @property
+    def work_seconds(self) -> float:
+        return self._cpu + self.thread_seconds - self._worked
+
     async def begin(self, deadline: float) -> None:
-        self._worked = 0.0
+        self._worked = self._cpu = 0.0
         while True:
             try:
                 return self._command("BEGIN IMMEDIATE" if self._writes else "BEGIN")
@@ -208,9 +212,11 @@ class SqliteConnection:
 
     async def _in_thread(self, work: Callable[..., T], *arguments: Any) -> T:
         def timed() -> T:
+            cpu = thread_time()
             try:
                 return work(*arguments)
             finally:
+                self._cpu += thread_time() - cpu
                 self._worked += monotonic() - self._job_began
 
         self._job_began = monotonic()
