@@ -47,6 +47,7 @@ class Outbox:
             async with self._deadline:
                 await work
                 if self._writer:
+                    self._give_up_in(self._stall_seconds)
                     await self._writer
         except TimeoutError:
             if not self._deadline.expired():
@@ -56,11 +57,19 @@ class Outbox:
 
     def put(self, message: Message, size: int = 0) -> bool:
         """Says whether there is room for more."""
-        if not self._is_closed:
+        if self._is_closed:
+            return self.has_room
+        last, last_size = self._queue[-1] if self._queue else ({}, 0)
+        if message.get("more_body") and last.get("more_body") and last_size < ROOM:
+            last["body"] += message["body"]  # one system call for both
+            self._queue[-1] = last, last_size + size
+        else:
             self._queue.append((message, size))
-            self._bytes += size
-            self.has_room = self.has_room and self._bytes < ROOM
-            self._writer = self._writer or self._loop.create_task(self._write())
+        self._bytes += size
+        if self.has_room and self._bytes >= ROOM:
+            self.has_room = False
+            self._give_up_in(self._stall_seconds)
+        self._writer = self._writer or self._loop.create_task(self._write())
         return self.has_room
 
     def close(self, last: Message) -> None:
@@ -76,15 +85,15 @@ class Outbox:
         try:
             while self._queue:
                 message, size = self._queue.popleft()
-                self._give_up_in(self._stall_seconds)
                 await self._send(message)
                 self._bytes -= size
         except (OSError, RuntimeError):  # how servers say that the connection is closed
             self._give_up_in(0)
             return self._discard()
-        self._give_up_in(None)
         self._writer = None
-        self._drained()
+        if not self.has_room:
+            self._give_up_in(None)
+            self._drained()
 
     def _give_up_in(self, seconds: float | None) -> None:
         with suppress(RuntimeError):  # it has passed already

@@ -144,7 +144,8 @@ class AssembledView:
             return encoded(Result(_assemble(selection, node, [])))
         if (key := (self, notice.reader, event.position)) not in snapshot.loaded:
             snapshot.loaded[key] = _Outline(selection, node)
-        outline, ctx = snapshot.loaded[key], snapshot.by(caller)
+        outline: _Outline = snapshot.loaded[key]
+        ctx = snapshot.by(caller)
         blanks = await outline.blanks(ctx)
         if payload := outline.payloads.get(blanks):
             return payload
