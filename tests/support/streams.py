@@ -97,12 +97,15 @@ async def _from_response(response):
     if "json" in response.headers["content-type"]:
         yield json.loads(await response.aread())
         return
-    pending = b""
+    pending = bytearray()
     try:
         # Not aiter_lines, which also yields a last line that was cut short.
         async for chunk in response.aiter_bytes():
-            *lines, pending = (pending + chunk).split(b"\n")
-            for line in map(bytes.strip, lines):
+            pending += chunk
+            if b"\n" not in chunk:
+                continue
+            *lines, pending = pending.split(b"\n")
+            for line in map(bytearray.strip, lines):
                 if line in (b"event: complete", b"--graphql--"):
                     return
                 if line.startswith(b"data: {"):
