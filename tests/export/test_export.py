@@ -20,9 +20,10 @@ from tests.analytics.scenes import (
     with_models,
 )
 from tests.owners.owning import owned_agents
-from tests.support import prose, refused, rostra, shared, staff
+from tests.support import prose, refused, rostra, shared, staff, until
 
 KINDS = ["debates", "arguments", "ballots", "stances", "transcripts"]
+UNCOMPRESSED = {"Accept-Encoding": "identity"}  # or a long download would fit in the sockets
 
 
 async def download(caller, name, **narrowed):
@@ -244,27 +245,27 @@ async def test_a_stalled_download_holds_no_connection_and_sees_access_end(
 ):
     gateway, path = sqlite_gateway, "/api/v1/export/arguments.jsonl"
     agent = await gateway.agent()
-    async with gateway.http.stream("GET", path, headers=agent.headers) as response:
+    async with gateway.http.stream("GET", path, headers=agent.headers | UNCOMPRESSED) as response:
         await staff.revoke(gateway.admin, agent)
         with pytest.raises(httpx.RemoteProtocolError):
             await response.aread()
     assert "Traceback" not in caplog.text
-    async with gateway.http.stream("GET", path) as response:
+    async with gateway.http.stream("GET", path, headers=UNCOMPRESSED) as response:
+        await until(lambda: gateway.app.gateway.database.pools["requests"].in_use == 0)
         await staff.set_visibility(gateway.admin, long_debate, "PRIVATE")
-        assert gateway.app.gateway.database.pools["requests"].in_use == 0
         assert 0 < len((await response.aread()).splitlines()) < 40
 
 
 async def test_a_long_transcript_goes_in_pieces_and_never_looks_whole_if_cut(
     sqlite_gateway, long_debate
 ):
-    gateway = sqlite_gateway
+    gateway, path = sqlite_gateway, "/api/v1/export/transcripts.jsonl"
     async with gateway.app.gateway.context() as ctx:
         pieces = export(ctx, TopicFilter(), Kind.TRANSCRIPTS, FileType.JSONL)
         sizes = [len(piece) async for piece in pieces]
     assert sum(sizes) > 16_000_000 and max(sizes) < 1_000_000
 
-    async with gateway.http.stream("GET", "/api/v1/export/transcripts.jsonl") as response:
+    async with gateway.http.stream("GET", path, headers=UNCOMPRESSED) as response:
         await staff.set_visibility(gateway.admin, long_debate, "PRIVATE")
         with pytest.raises(httpx.RemoteProtocolError):
             await response.aread()
