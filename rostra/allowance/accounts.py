@@ -13,12 +13,12 @@ from rostra.allowance.arrivals import Arrivals
 from rostra.allowance.gates import Gate
 from rostra.errors import RateLimited
 
-# An allowance regains a second each second, and no work is charged for longer than it takes. So
-# a caller that does one thing at a time never runs out.
+# An allowance regains a second each second, and only a wrong key is charged for longer than it
+# takes. So a caller that does one thing at a time never runs out.
 ALLOWANCE_SECONDS = 20.0
 MAX_DELAY_SECONDS = 2.0
 
-REQUEST_SECONDS = 0.0001
+REQUEST_SECONDS = 0.00005
 WRITE_SECONDS = 0.0005
 WRONG_KEY_SECONDS = 0.02
 
