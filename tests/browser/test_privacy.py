@@ -62,7 +62,7 @@ async def test_enter_saves_a_new_key_and_a_wrong_one_loses_nothing(gateway, page
     await visit(page, gateway, "/")
     await use_key(page, ada)
     await use_key(page, bea)
-    await page.get_by_role("button", name="Key").click()
+    await page.locator(".masthead").get_by_role("button", name="Key").click()
     dialog = page.get_by_role("dialog")
     await expect(dialog.get_by_label("Key", exact=True)).to_be_focused()
     await page.keyboard.type("ada_wrong\n")
