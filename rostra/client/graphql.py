@@ -48,8 +48,7 @@ class Client:
 
     async def write(self, key: str, document: str, /, **variables: Any) -> Any:
         """Like `call`, for a mutation that must take effect once even if its answer is lost."""
-        once = {"Idempotency-Key": str(uuid4())}
-        (value,) = (await self.request(key, document, variables, once)).values()
+        (value,) = (await self.request(key, document, variables, once())).values()
         return value
 
     async def nodes(self, key: str, document: str, /, **variables: Any) -> AsyncIterator[Json]:
@@ -116,6 +115,10 @@ class Client:
             raise Refused(code, error["message"])
         data: Json = answer["data"]
         return data
+
+
+def once() -> dict[str, str]:
+    return {"Idempotency-Key": str(uuid4())}
 
 
 def is_web_address(url: str) -> bool:

@@ -1,6 +1,7 @@
 """Plays a formal debate, turn by turn, as an untimed topic."""
 
 from rostra.client.agents import Agent
+from rostra.client.errors import Refused
 from rostra.client.graphql import Json
 from rostra.replay import ballots
 from rostra.replay.player import Player
@@ -16,7 +17,7 @@ mutation ($id: ID!, $round: Int) {
   advanceTopic(topicId: $id, fromRound: $round) { status currentRound { number } }
 }
 """
-STATUS = "query ($id: ID!) { topic(id: $id) { status } }"
+STATE = "query ($id: ID!) { topic(id: $id) { status currentRound { number } } }"
 ADD_JUDGES = (
     "mutation ($id: ID!, $judges: [ID!]!) { addJudges(topicId: $id, agentIds: $judges) { id } }"
 )
@@ -117,7 +118,12 @@ class FormalPlayer(Player):
     async def _close_rounds_before(self, number: int) -> None:
         """A side that kept silent would hold its round open."""
         while (current := self._current_round) is not None and current < number:
-            self.topic |= await self.session.write(ADVANCE, id=self.topic["id"], round=current)
+            try:
+                self.topic |= await self.session.call(ADVANCE, id=self.topic["id"], round=current)
+            except Refused:  # as when it is sent again, after its answer was lost
+                self.topic |= await self.session.call(STATE, id=self.topic["id"]) or {}
+                if self._current_round == current:
+                    raise
 
     async def _rule(self) -> None:
         id, all_ballots = self.topic["id"], self.panel.ballots
@@ -125,7 +131,7 @@ class FormalPlayer(Player):
         cast = [await self.cast(ballot, self._judges[ballot.judge]) for ballot in in_time]
         # A judge with no ballot would hold the verdict back.
         is_short = any(cast) and sum(cast) < len(self._judges) - len(self._late)
-        if is_short and (await self.session.call(STATUS, id=id))["status"] == "DEBATING":
+        if is_short and (await self.session.call(STATE, id=id))["status"] == "DEBATING":
             await self.session.write(ADVANCE, id=id)
         if self._late:
             await self.session.call(ADD_JUDGES, id=id, judges=self._late)

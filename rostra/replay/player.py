@@ -57,16 +57,19 @@ class Player(ABC):
     def is_private(self) -> bool:
         return self.transcript.rostra.private or not self.session.options.public
 
+    async def prepare(self) -> None:
+        """Creates the agents and the verdict schema, which debates share."""
+        self._creation = await self.seat()
+        if schema := self.panel.schema:
+            await self.session.require_schema(schema)
+
     async def open(self, external_id: str, earlier: Json | None) -> None:
-        document, input = await self.seat()
         if earlier:
             self.topic, self._is_resumed = earlier, True
             posts = self.session.client.nodes(self.session.admin_key, POSTS, id=earlier["id"])
             self._earlier_posts = deque([post async for post in posts])
             return
-        if schema := self.panel.schema:
-            await self.session.require_schema(schema)
-            input["verdictSchemaId"] = schema.id
+        document, input = self._creation
         input |= self._description() | {"externalId": external_id}
         self.topic = await self.session.call(document, input=input)
         self._count("topic")
@@ -90,6 +93,7 @@ class Player(ABC):
             "context": details.context,
             "tags": list(dict.fromkeys([*details.tags, *self.session.options.tags])),
             "metadata": details.metadata,
+            "verdictSchemaId": self.panel.schema.id if self.panel.schema else "binary",
             "expectedOutcome": transcript.meta.correct_camp,
             "visibility": "PRIVATE" if self.is_private else "PUBLIC",
         }
@@ -129,15 +133,17 @@ class Player(ABC):
     async def cast(self, ballot: Ballot, judge: Agent) -> bool:
         """Whether the ballot is now in the gateway."""
         client, topic_id = self.session.client, self.topic["id"]
-        if self._is_resumed and (await client.call(judge.key, OWN_BALLOT, id=topic_id))["ballot"]:
-            return True
         input = {"topicId": topic_id, "value": ballot.value, "rationale": ballot.rationale}
         try:
-            await client.write(judge.key, VERDICT, input=input | ballot.details.as_input())
+            await client.call(judge.key, VERDICT, input=input | ballot.details.as_input())
         except Refused as refusal:
-            part = f"ballot of {ballot.judge}" if self.panel.others else "verdict"
-            self.notes.lost(str(refusal), part)
-            return False
+            # A judge rules once, so an earlier run or a lost answer ends in a refusal too.
+            if not (await client.call(judge.key, OWN_BALLOT, id=topic_id))["ballot"]:
+                part = f"ballot of {ballot.judge}" if self.panel.others else "verdict"
+                self.notes.lost(str(refusal), part)
+                return False
+            if self._is_resumed:
+                return True
         self._count("verdict")
         await asyncio.sleep(self.session.options.pace)
         return True

@@ -1,9 +1,11 @@
 """A whole replay, as the terminal shows it."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import groupby, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
@@ -11,9 +13,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from rostra.client.agents import require_admin
 from rostra.client.errors import KeyRefused, Refused, Stopped
 from rostra.client.files import BadRow
-from rostra.client.graphql import Client, Json
+from rostra.client.graphql import Json
 from rostra.client.terminal import counted, exit_status, say
 from rostra.replay import reading
+from rostra.replay.batching import BatchingClient
 from rostra.replay.formal import FormalPlayer
 from rostra.replay.open import OpenPlayer
 from rostra.replay.player import Player
@@ -22,7 +25,7 @@ from rostra.replay.session import Options, Session
 from rostra.replay.transcripts import Result, Transcript
 
 GO_ON = "Run the same command to go on."
-RESULTS_AT_ONCE = 16
+RESULTS_AT_ONCE = 25  # a request may hold 30 of one field
 
 EARLIER = """
 query ($id: String!) {
@@ -40,7 +43,7 @@ def main(paths: Sequence[Path], url: str, key: str, options: Options, *, verbose
     progress = Progress(*columns, console=status, transient=True, disable=not status.is_terminal)
 
     async def work() -> bool:
-        async with Client(url, partial(say, status)) as client:
+        async with BatchingClient(url, partial(say, status)) as client:
             await require_admin(client, key)
             replay = Replay(Session(client, key, options), progress)
             try:
@@ -56,6 +59,11 @@ def main(paths: Sequence[Path], url: str, key: str, options: Options, *, verbose
     return exit_status(work(), f"Stopped. {GO_ON}")
 
 
+class _Row(NamedTuple):
+    player: Player
+    external_id: str
+
+
 class Replay:
     """Topics are created in the order of their rows, and posts are made in theirs."""
 
@@ -63,58 +71,72 @@ class Replay:
         self.report = Report()
         self.line = ""
         self._session, self._progress = session, progress
-        self._results: set[asyncio.Task[None]] = set()
 
     async def play(self, paths: list[Path]) -> None:
         try:
-            async with asyncio.TaskGroup() as self._group:
-                bar = self._progress.add_task("", total=self._count(paths))
-                for path in paths:
-                    for row in reading.read(path):
-                        self.line = f"{path} line {row.line}" if paths[1:] else f"line {row.line}"
-                        await self._play_row(row, Notes(self.report, self.line))
-                        self._progress.advance(bar)
-        except* (Stopped, OSError) as stopped:
+            bar = self._progress.add_task("", total=self._count(paths))
+            for batch in self._batches(paths):
+                self.line = batch[0].player.notes.line
+                await self._play_batch(batch)
+                self._progress.advance(bar, len(batch))
+        except* (Stopped, Refused, OSError) as stopped:
             cause = stopped.exceptions[0]
             if isinstance(cause, KeyRefused):
                 why = f"A key was replaced, perhaps by another replay with this prefix: {cause}"
                 raise Stopped(f"Stopped at {self.line}. {why}") from None
-            raise Stopped(f"Stopped at {self.line or 'the start'}. {cause} {GO_ON}") from None
+            where = self.line or "the start"
+            raise Stopped(f"Stopped at {where}. {str(cause).rstrip('.')}. {GO_ON}") from None
 
     def _count(self, paths: list[Path]) -> int | None:
         """A pipe can be read only once."""
         if self._progress.disable or not all(path.is_file() for path in paths):
             return None
-        return sum(1 for path in paths for _ in reading.read(path))
+        return sum(isinstance(row, reading.Debate) for path in paths for row in reading.read(path))
 
-    async def _play_row(self, row: reading.Debate | BadRow, notes: Notes) -> None:
-        if isinstance(row, BadRow):
-            return notes.bad_line(row.reason)
-        session, transcript = self._session, row.transcript
-        # Results have no posts whose order matters, so many are finished side by side.
-        is_quick = isinstance(transcript, Result) and not session.options.pace
-        while len(self._results) >= (RESULTS_AT_ONCE if is_quick else 1):
-            await asyncio.wait(self._results, return_when=asyncio.FIRST_COMPLETED)
-        external_id = session.external_id(row.fields)
-        kind = OpenPlayer if transcript.turns is None else FormalPlayer
-        player = kind(session, transcript, notes)
-        try:
-            earlier = next(iter((await session.call(EARLIER, id=external_id))["nodes"]), None)
-            if earlier and _is_finished(earlier, transcript):
+    def _batches(self, paths: list[Path]) -> Iterator[list[_Row]]:
+        """Results have no posts whose order matters, so many are played side by side."""
+        runs = groupby(self._rows(paths), lambda row: isinstance(row.player.transcript, Result))
+        for are_results, rows in runs:
+            size = RESULTS_AT_ONCE if are_results and not self._session.options.pace else 1
+            while batch := list(islice(rows, size)):
+                yield batch
+
+    def _rows(self, paths: list[Path]) -> Iterator[_Row]:
+        for path in paths:
+            for row in reading.read(path):
+                self.line = f"{path} line {row.line}" if paths[1:] else f"line {row.line}"
+                notes = Notes(self.report, self.line)
+                if isinstance(row, BadRow):
+                    notes.bad_line(row.reason)
+                    continue
+                kind = OpenPlayer if row.transcript.turns is None else FormalPlayer
+                player = kind(self._session, row.transcript, notes)
+                yield _Row(player, self._session.external_id(row.fields))
+
+    async def _play_batch(self, batch: list[_Row]) -> None:
+        found = await asyncio.gather(
+            *(self._session.call(EARLIER, id=r.external_id) for r in batch)
+        )
+        ready = []
+        for row, topics in zip(batch, found, strict=True):
+            earlier = next(iter(topics["nodes"]), None)
+            if earlier and _is_finished(earlier, row.player.transcript):
                 self.report.played_before += 1
-                return
-            await player.open(external_id, earlier)
-        except Refused as refusal:
-            return notes.bad_line(str(refusal))
-        if is_quick:
-            task = self._group.create_task(self._finish(player))
-            self._results.add(task)
-            task.add_done_callback(self._results.discard)
-        else:
-            await self._finish(player)
+                continue
+            try:
+                await row.player.prepare()
+            except Refused as refusal:
+                row.player.notes.bad_line(str(refusal))
+            else:
+                ready.append((row, earlier))
+        async with asyncio.TaskGroup() as group:
+            for row, earlier in ready:
+                group.create_task(self._play_row(row, earlier))
 
-    async def _finish(self, player: Player) -> None:
+    async def _play_row(self, row: _Row, earlier: Json | None) -> None:
+        player = row.player
         try:
+            await player.open(row.external_id, earlier)
             await player.play()
         except Refused as refusal:
             return player.notes.bad_line(str(refusal))
@@ -122,10 +144,8 @@ class Replay:
             self.report.played_before += 1
         elif not isinstance(player.transcript, Result):
             link = f"{self._session.client.url}/topics/{player.topic['id']}"
-            say(
-                self._progress.console,
-                f"{player.notes.line}: {link} {player.transcript.title[:60]}",
-            )
+            title = player.transcript.title[:60]
+            say(self._progress.console, f"{player.notes.line}: {link} {title}")
 
     def show_report(self, console: Console, *, in_full: bool) -> None:
         for line in self.report.lines(in_full=in_full):

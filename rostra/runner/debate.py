@@ -78,9 +78,10 @@ def main(plan: Plan, gateway: AnyGateway) -> int:
 
 async def hold(plan: Plan, gateway: AnyGateway) -> bool:
     """False if the debate is left unfinished."""
-    status = Console(stderr=True)
-    notify = partial(say, status)
-    printer = Printer(plan, Console())
+    status, out = Console(stderr=True), Console()
+    if status.is_terminal and out.is_terminal:
+        status = out  # only the console that draws the spinner can print above it
+    notify, printer = partial(say, status), Printer(plan, out)
     async with gateway.connect(notify) as client:
         run = Run(client, gateway.key, plan, notify)
         await run.load()
@@ -96,7 +97,7 @@ async def hold(plan: Plan, gateway: AnyGateway) -> bool:
             notify(f"Watch it live: {link}")
             say(printer.console, debate.motion.title, "bold")
             run.on_turn = printer.turn
-            with _spinner(printer.console):
+            with _spinner(status):
                 await run.hold(debate)
         if run.failures:
             notify(f"The debate is unfinished. {GO_ON}")

@@ -224,6 +224,19 @@ async def test_a_second_run_plays_only_the_rows_that_are_new(gateway, replay):
     assert ids == {"x", "y", "x (con)", "unnamed (judge)"}
 
 
+async def test_one_refused_result_does_not_take_its_neighbours_with_it(sqlite_gateway, replay):
+    rows = [{"a": "x", "b": "y", "winner": "a", "question": f"Q{n}"} for n in range(30)]
+    rows[3]["question"] = "Too long. " * 2000
+    rows[5]["key_reasoning"] = f"The key is {sqlite_gateway.admin.key}"
+    done = await replay(sqlite_gateway, rows)
+
+    assert done.returncode == 1
+    assert "Played 29 topics, 0 posts and 28 verdicts." in done.stdout
+    assert re.search(r"lost: 1\n.*\n +line 6 .*not played: 1\n.*\n +line 4\n", done.stdout, re.S)
+    titles = [topic["title"] for topic in await topics(sqlite_gateway.admin)]
+    assert titles == [f"Q{n}" for n in range(30) if n != 3]
+
+
 async def test_a_run_that_stops_after_any_write_is_finished_by_the_next(
     sqlite_gateway, tmp_path, monkeypatch
 ):
