@@ -96,11 +96,17 @@ class Listing(Generic[R]):
     """The rows that meet some conditions: agents by id, all else in order of publication."""
 
     def __init__(
-        self, model: type[R], *where: Condition, by: Any = None, size: sa.Select[Any] | None = None
+        self,
+        model: type[R],
+        *where: Condition,
+        by: Any = None,
+        size: sa.Select[Any] | None = None,
+        index: str | None = None,
     ) -> None:
         """`by` is a copy of the rows' position, in another table whose index suits the list.
 
         `size` selects the number of rows, if that can be had without counting them.
+        `index` names the one that MySQL must read pages from.
         """
         self._of_agents = model is Agent
         name = "id" if self._of_agents else "log_position"
@@ -111,7 +117,7 @@ class Listing(Generic[R]):
         if model in (Topic, Argument):
             # Where a scan of the table looks cheaper than a wide range, MariaDB drops the range
             # and reads the index from its end. Naming every index only rules the scan out.
-            indexes = ", ".join(sorted(str(index.name) for index in model.__table__.indexes))
+            indexes = index or ", ".join(sorted(str(i.name) for i in model.__table__.indexes))
             rows = rows.with_hint(model, f"FORCE INDEX (PRIMARY, {indexes})", "mysql")
         self._rows = {
             Order.OLDEST: prepare(rows.where(key > param("edge")).order_by(key)),
