@@ -28,13 +28,15 @@ def finds_few(shape: frozenset[str]) -> bool:
     return not shape.isdisjoint({"external_id", "positions", "codes"})
 
 
-def listing(model: type[R], shape: frozenset[str], *where: Condition, by: Any = None) -> Listing[R]:
-    """The list for a statement of this shape. `by` is as for `Listing`."""
+def listing(
+    model: type[R], shape: frozenset[str], *where: Condition, by: Any = None, **options: Any
+) -> Listing[R]:
+    """The list for a statement of this shape. The rest is as for `Listing`."""
     position = col(model.log_position) if by is None else by
     if finds_few(shape):
         position += 0  # or SQLite would read the whole list's index, to save the sort
     bounds = [position >= param("start"), position < param("stop")] if "start" in shape else []
-    return Listing(model, *bounds, *where, by=position)
+    return Listing(model, *bounds, *where, by=position, **options)
 
 
 @dataclass

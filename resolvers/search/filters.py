@@ -38,6 +38,8 @@ class Filter(Input):
         values = {name: value for name, value in self if value not in (None, [])}
         if "search" in values:
             values |= term_values(self.terms)
+        if len(values.get("status", ())) == 1:
+            values["one_status"] = True
         if "tags" in values:
             values |= {"tag_count": len(values["tags"]), "first_tag": values["tags"][0]}
         return {k: tuple(v) if isinstance(v, list) else v for k, v in values.items()}

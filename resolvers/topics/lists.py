@@ -98,11 +98,21 @@ def stances_of_topic(ctx: Context, topic: Topic, paging: Paging) -> Awaitable[Pa
 def _topics(read_scope: ReadScope, shape: frozenset[str]) -> Listing[Topic]:
     name = next((name for name in _TOPIC_INDEXES if name in shape), None)
     if name is None or finds_few(shape):
-        return listing(Topic, shape, *topic_conditions(read_scope, shape))
+        only = _only_index(read_scope, shape)
+        return listing(Topic, shape, *topic_conditions(read_scope, shape), index=only)
     index, listed = _TOPIC_INDEXES[name]
     joined = (col(index.topic_id) == Topic.id) & listed
     others = topic_conditions(read_scope, shape - {name})
     return listing(Topic, shape, joined, *others, by=index.topic_position)
+
+
+def _only_index(read_scope: ReadScope, shape: frozenset[str]) -> str | None:
+    """Given a choice, MariaDB reads these indexes from their ends, wherever the page starts."""
+    if finds_few(shape):
+        return None
+    if "status" in shape:
+        return "idx_topics_status_log" if "one_status" in shape else None
+    return "idx_topics_visibility_log" if read_scope is ReadScope.PUBLIC else None
 
 
 @lru_cache(256)
