@@ -3,13 +3,12 @@
 from typing import Any
 from urllib.parse import quote
 
-from rostra.server.corking import CorksResponses
 from rostra.server.heads import LimitsHeads, Reading
 from rostra.server.stalls import DropsStalledReaders
 from rostra.server.upgrades import DeclinesUpgrades
 
 
-class HttpProtocol(DropsStalledReaders, LimitsHeads, DeclinesUpgrades, CorksResponses):
+class HttpProtocol(DropsStalledReaders, LimitsHeads, DeclinesUpgrades):
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
         if self.app_state["gateway"].is_draining:  # accepted as the shutdown began
