@@ -1,7 +1,9 @@
 """Changing a topic's wording and times, and deleting it."""
 
 from datetime import datetime
+from typing import Any
 
+import orjson
 import sqlalchemy as sa
 from sqlmodel import col, select
 
@@ -69,7 +71,7 @@ async def update(ctx: WriteContext, input: UpdateInput) -> Topic:
 
     sent = {name: getattr(asked, name) for name in sorted(asked.model_fields_set)}
     columns = {_NOTES.get(n, n): v for n, v in sent.items() if n in _WORDS or n in _NOTES}
-    changes = {name: value for name, value in columns.items() if value != getattr(topic, name)}
+    changes = {n: value for n, value in columns.items() if _differs(value, getattr(topic, n))}
     texts = {name: value for name, value in sent.items() if name in _CONTEXTS}
     if await contexts.change(ctx, topic, **texts) or changes.keys() & _WORDS:
         changes["reworded_at"] = ctx.now
@@ -88,6 +90,11 @@ async def update(ctx: WriteContext, input: UpdateInput) -> Topic:
     if times:
         ctx.db.update(topic, due_at=await _reschedule(ctx, topic))
     return topic
+
+
+def _differs(new: Any, old: Any) -> bool:
+    """Compared as JSON, since to Python `true` equals `1`."""
+    return orjson.dumps(new) != orjson.dumps(old)
 
 
 async def _reschedule(ctx: WriteContext, topic: Topic) -> datetime | None:

@@ -35,6 +35,12 @@ async def test_only_the_fields_given_change_and_null_clears(gateway, admin, anyo
             await staff.update(admin, topic, **{name: None})
 
 
+async def test_metadata_changes_from_a_number_to_a_boolean(gateway, admin):
+    topic = await gateway.open_topic(metadata={"checked": 1})
+    await staff.update(admin, topic, metadata={"checked": True})
+    assert (await staff.read(admin, topic, "metadata"))["metadata"]["checked"] is True
+
+
 async def test_readers_see_that_the_wording_changed_after_the_first_post(
     gateway, api, admin, trio, clock
 ):
