@@ -3,6 +3,8 @@
 import asyncio
 from collections import Counter
 
+import pytest
+
 from tests.support import Refused, prose, staff
 from tests.support.scenes import finish_replies
 
@@ -77,3 +79,32 @@ async def test_guarded_steps_are_taken_once(gateway, admin, trio):
 async def test_ids_that_differ_only_by_case_cannot_both_be_made(gateway):
     spellings = ["racer", "Racer", "RACER", "raceR"]
     assert await race(*map(gateway.agent, spellings)) == {"ok": 1, "CONFLICT": 3}
+
+
+async def test_requests_that_change_two_topics_in_opposite_orders_all_commit(gateway, admin):
+    topics = [await gateway.open_topic(), await gateway.open_topic()]
+    both = """mutation ($a: ID!, $b: ID!, $changes: TopicChanges!) {
+      a: updateTopic(topicId: $a, changes: $changes) { id }
+      b: updateTopic(topicId: $b, changes: $changes) { id }
+    }"""
+    attempts = [
+        admin.graphql(both, a=topics[n % 2], b=topics[1 - n % 2], changes={"title": f"Title {n}"})
+        for n in range(8)
+    ]
+    assert await race(*attempts) == {"ok": 8}
+    first, second = [await staff.read(admin, topic, "title") for topic in topics]
+    assert first == second
+
+
+@pytest.mark.parametrize(
+    "ending", ['cancelTopic(topicId: $id, reason: "Off.") { id }', "deleteTopic(topicId: $id)"]
+)
+async def test_a_mutations_topic_can_be_read_after_a_later_write_ends_it(
+    gateway, admin, trio, ending
+):
+    shown = "awaiting currentRound { number } rounds { id } camps { agentCount } tally { pro }"
+    answer = await admin.graphql(
+        f"mutation ($id: ID!) {{ advanceTopic(topicId: $id) {{ {shown} }} {ending} }}",
+        id=await gateway.formal_topic(*trio),
+    )
+    assert answer["advanceTopic"]["awaiting"] == []
