@@ -22,7 +22,7 @@ class Url:
             raise ValueError(f"Give a URL such as {example}.")
         self.scheme = found["scheme"].lower()
         user, _, password = (found["login"] or "").partition(":")
-        self.user, self.password = unquote(user), unquote(password)
+        self.user, self.password = _decoded(user), _decoded(password)
         try:
             rest = urlsplit(f"//{found['rest']}")
             self.host, self.port = rest.hostname or "", rest.port
@@ -30,12 +30,14 @@ class Url:
         except ValueError:
             raise ValueError(f"The host or port is not valid. {_ENCODE}") from None
         # An @ after the host, and not in an option's value, is the true end of the password.
-        if "#" in text or "@" in re.sub("=[^&]*", "", found["rest"]):
+        if "#" in text or "@" in rest.path + re.sub("=[^&]*", "", rest.query):
             raise ValueError(_ENCODE)
-        self.path = unquote(rest.path).removeprefix("/")
+        if self.port == 0:
+            raise ValueError("The port cannot be 0.")
+        self.path = _decoded(rest.path).removeprefix("/")
         self._options: dict[str, tuple[str, str]] = {}
         for pair in filter(None, rest.query.split("&")):
-            name, _, value = map(unquote, pair.partition("="))
+            name, _, value = map(_decoded, pair.partition("="))
             if self._options.setdefault(_plain(name), (name, value))[1] != value:
                 raise ValueError(f"The option {name!r} is given twice.")
 
@@ -66,6 +68,13 @@ class Url:
 
 def flags(*, on: T, off: T) -> dict[str, T]:
     return {word: on if is_on else off for word, is_on in _FLAGS.items()}
+
+
+def _decoded(part: str) -> str:
+    try:
+        return unquote(part, errors="strict")
+    except UnicodeDecodeError:
+        raise ValueError("Percent-encode it as UTF-8, and write a % itself as %25.") from None
 
 
 def _plain(word: str) -> str:

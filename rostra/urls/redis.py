@@ -29,6 +29,10 @@ def for_redis_py(text: str) -> str:
     for name, value in options.items():
         if not re.fullmatch(_PASSED_ON[name], value):
             raise ValueError(f"The option {name!r} cannot be {value!r}.")
+    database = "" if url.scheme == "unix" else url.path
+    for name, value in {"username": url.user, "password": url.password, "db": database}.items():
+        if value and options.get(name, value) != value:
+            raise ValueError(f"The option {name!r} contradicts the rest of the URL.")
     login = f"{quote(url.user, safe='')}:{quote(url.password, safe='')}@".removeprefix(":@")
     if url.scheme == "unix":
         if url.host or not url.path:
