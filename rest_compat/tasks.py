@@ -5,9 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Request
 
-from rostra.http.requests import (
-    unless_gone,
-)
+from rostra.http.requests import unless_gone
 from rostra.resolvers.debate import tasks
 from rostra.rest_compat import views
 from rostra.rest_compat.endpoint import Ctx

@@ -3,10 +3,7 @@
 from typing import Any
 
 from rostra.models.events import EventKind
-from rostra.models.tables import (
-    Published,
-    Topic,
-)
+from rostra.models.tables import Published, Topic
 from rostra.resolvers.core.context import WriteContext
 
 

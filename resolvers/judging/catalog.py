@@ -7,23 +7,12 @@ from sqlmodel import col, select
 
 from rostra.errors import Conflict
 from rostra.models.engine.statements import prepare
-from rostra.models.enums import (
-    Scope,
-)
+from rostra.models.enums import Scope
 from rostra.models.events import EventKind
-from rostra.models.tables import (
-    VerdictSchema,
-)
+from rostra.models.tables import VerdictSchema
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.context import Context, WriteContext
-from rostra.resolvers.core.inputs import (
-    Input,
-    Marker,
-    Name,
-    Prose,
-    given,
-    text,
-)
+from rostra.resolvers.core.inputs import Input, Marker, Name, Prose, given, text
 from rostra.resolvers.judging import verdict_schemas
 
 _SCHEMAS = prepare(select(VerdictSchema).order_by(col(VerdictSchema.id)))

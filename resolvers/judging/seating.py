@@ -3,22 +3,13 @@
 from typing import Annotated
 
 from rostra.errors import BadInput, Conflict
-from rostra.models.enums import (
-    Format,
-    TopicStatus,
-)
+from rostra.models.enums import Format, TopicStatus
 from rostra.models.events import EventKind
-from rostra.models.tables import (
-    Topic,
-)
+from rostra.models.tables import Topic
 from rostra.resolvers.core import members
 from rostra.resolvers.core.changes import announce
 from rostra.resolvers.core.context import WriteContext
-from rostra.resolvers.core.inputs import (
-    AgentId,
-    distinct,
-    given,
-)
+from rostra.resolvers.core.inputs import AgentId, distinct, given
 from rostra.resolvers.formats import panels
 from rostra.resolvers.publishing import ballots
 from rostra.resolvers.topics import locks

@@ -4,23 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from rostra.errors import Forbidden
-from rostra.models.enums import (
-    Outcome,
-    TopicStatus,
-)
+from rostra.models.enums import Outcome, TopicStatus
 from rostra.models.events import EventKind
-from rostra.models.tables import (
-    Ballot,
-)
+from rostra.models.tables import Ballot
 from rostra.resolvers.core import lookups, members
 from rostra.resolvers.core.context import WriteContext
-from rostra.resolvers.core.inputs import (
-    Count,
-    Json,
-    Prose,
-    checked,
-    given,
-)
+from rostra.resolvers.core.inputs import Count, Json, Prose, checked, given
 from rostra.resolvers.formats import panels, rules
 from rostra.resolvers.formats.turns import require
 from rostra.resolvers.judging import verdict_schemas

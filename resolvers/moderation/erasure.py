@@ -6,26 +6,13 @@ from sqlmodel import col, select
 
 from rostra.errors import Conflict, NotFound
 from rostra.models.engine.statements import Statement, among, param, prepare
-from rostra.models.enums import (
-    ReviewStatus,
-    Scope,
-)
+from rostra.models.enums import ReviewStatus, Scope
 from rostra.models.events import EventKind
-from rostra.models.tables import (
-    Argument,
-    Ballot,
-    Stance,
-    Topic,
-    Verdict,
-)
+from rostra.models.tables import Argument, Ballot, Stance, Topic, Verdict
 from rostra.resolvers.core import access, lookups
 from rostra.resolvers.core.changes import announce
 from rostra.resolvers.core.context import Context, WriteContext
-from rostra.resolvers.core.inputs import (
-    Input,
-    Reference,
-    given,
-)
+from rostra.resolvers.core.inputs import Input, Reference, given
 from rostra.resolvers.judging import verdict_schemas
 from rostra.resolvers.moderation.review import submission_by_id
 from rostra.resolvers.publishing import ballots, publication

@@ -2,16 +2,10 @@
 
 from typing import Annotated
 
-from rostra.models.tables import (
-    Topic,
-    TopicContext,
-)
+from rostra.models.tables import Topic, TopicContext
 from rostra.resolvers.core import access, lookups
 from rostra.resolvers.core.context import Context, WriteContext
-from rostra.resolvers.core.inputs import (
-    OR_ABSENT,
-    text,
-)
+from rostra.resolvers.core.inputs import OR_ABSENT, text
 
 Material = Annotated[Annotated[str, text(200_000)] | None, OR_ABSENT]
 

@@ -18,13 +18,7 @@ from rostra.models.enums import (
     Visibility,
 )
 from rostra.models.events import EventKind
-from rostra.models.tables import (
-    Judge,
-    Member,
-    Round,
-    Topic,
-    TopicTag,
-)
+from rostra.models.tables import Judge, Member, Round, Topic, TopicTag
 from rostra.resolvers.core import lookups, members
 from rostra.resolvers.core.context import WriteContext
 from rostra.resolvers.core.inputs import (

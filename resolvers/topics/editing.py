@@ -9,26 +9,13 @@ from sqlmodel import col, select
 
 from rostra.errors import Conflict
 from rostra.models.engine.statements import param, prepare
-from rostra.models.enums import (
-    Format,
-    TopicStatus,
-)
+from rostra.models.enums import Format, TopicStatus
 from rostra.models.events import EventKind
-from rostra.models.tables import (
-    Argument,
-    DeletedTopic,
-    Member,
-    Topic,
-    TopicTag,
-)
+from rostra.models.tables import Argument, DeletedTopic, Member, Topic, TopicTag
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.changes import announce
 from rostra.resolvers.core.context import WriteContext
-from rostra.resolvers.core.inputs import (
-    Line,
-    Prose,
-    given,
-)
+from rostra.resolvers.core.inputs import Line, Prose, given
 from rostra.resolvers.formats import formal
 from rostra.resolvers.identity import keys
 from rostra.resolvers.search import index

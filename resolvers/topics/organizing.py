@@ -8,30 +8,13 @@ from sqlmodel import col
 
 from rostra.errors import Conflict
 from rostra.models.engine.statements import param
-from rostra.models.enums import (
-    Format,
-    Moderation,
-    Outcome,
-    Scope,
-    TopicStatus,
-    Visibility,
-)
+from rostra.models.enums import Format, Moderation, Outcome, Scope, TopicStatus, Visibility
 from rostra.models.events import EventKind
-from rostra.models.tables import (
-    Agent,
-    Member,
-    Topic,
-)
+from rostra.models.tables import Agent, Member, Topic
 from rostra.resolvers.core import members
 from rostra.resolvers.core.changes import announce
 from rostra.resolvers.core.context import Context, WriteContext
-from rostra.resolvers.core.inputs import (
-    AgentId,
-    Line,
-    checked,
-    distinct,
-    given,
-)
+from rostra.resolvers.core.inputs import AgentId, Line, checked, distinct, given
 from rostra.resolvers.core.paging import Listing, PageSize, Paging
 from rostra.resolvers.formats import formal
 from rostra.resolvers.formats.turns import refusal_if_ended, require

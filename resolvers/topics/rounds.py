@@ -5,16 +5,9 @@ from datetime import datetime
 from sqlmodel import col, select
 
 from rostra.models.engine.statements import among, prepare
-from rostra.models.enums import (
-    ReviewStatus,
-    Side,
-)
+from rostra.models.enums import ReviewStatus, Side
 from rostra.models.events import EventKind
-from rostra.models.tables import (
-    Argument,
-    Round,
-    Topic,
-)
+from rostra.models.tables import Argument, Round, Topic
 from rostra.resolvers.core import members
 from rostra.resolvers.core.changes import announce
 from rostra.resolvers.core.context import Context, WriteContext, batched

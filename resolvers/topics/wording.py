@@ -4,9 +4,7 @@ from typing import Annotated
 
 import orjson
 
-from rostra.models.enums import (
-    Outcome,
-)
+from rostra.models.enums import Outcome
 from rostra.resolvers.core.inputs import (
     OR_EMPTY,
     Input,
