@@ -1,12 +1,14 @@
 """The tools with which an agent takes part."""
 
+from typing import cast
+
 from rostra.errors import BadInput
 from rostra.gateway import RequestContext
 from rostra.mcp import pages, views
 from rostra.mcp.pages import Place, Text
 from rostra.mcp.tools import Result, agents, tool
 from rostra.models.enums import Action, Format, Side
-from rostra.resolvers.core.inputs import MaybeReference, given
+from rostra.resolvers.core.inputs import Limit, MaybeReference, given
 from rostra.resolvers.debate import arguments, briefing, participation, signups, stances, tasks
 from rostra.resolvers.judging import verdicts
 
@@ -137,8 +139,7 @@ async def sign_up(ctx: RequestContext, input: signups.SignupInput) -> Result:
     }
 
 
-_REASON = stances.ReconsiderationInput.limit_of("reason")
-assert _REASON
+_REASON = cast(Limit, stances.ReconsiderationInput.limit_of("reason"))
 
 
 class StanceInput(stances.FinalStanceInput):
