@@ -1,15 +1,19 @@
 """Reading a plan and its motions, and what is known of a run before it starts."""
 
 import json
+import re
 import subprocess
 import sys
 from collections import Counter
 
 import pytest
+import typer
 
+from rostra.cli import cli
 from rostra.client.errors import Stopped
 from rostra.runner import motions, plans, schedule
 from tests.runner.conftest import finish
+from tests.support import ROOT
 
 CSV = 'title,summary,expected\nBan cars,"Noise, and ""fumes""",pro\n公車, ,\n'
 MOTIONS = [("Ban cars", 'Noise, and "fumes"', "pro"), ("公車", None, None)]
@@ -172,3 +176,18 @@ async def test_a_dry_run_counts_and_prices_and_touches_nothing(tmp_path, endpoin
 def test_only_these_commands_import_the_openai_package():
     script = "import sys, rostra.cli, rostra.app, rostra.replay.run; print('openai' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
+def test_the_pages_plan_is_valid_and_every_key_and_option_is_on_it(tmp_path):
+    page = (ROOT / "docs" / "models.md").read_text()
+    (tmp_path / "plan.toml").write_text("".join(re.findall(r"```toml\n(.*?)```", page, re.S)))
+    assert plans.read(tmp_path / "plan.toml").debate_count == 6
+    commands = typer.main.get_command(cli).commands
+    params = (p for name in ("agent", "debate", "tournament") for p in commands[name].params)
+    options = [option for param in params for option in param.opts if option.startswith("--")]
+    keys = [
+        *plans.Plan.model_fields,
+        *plans.ModelSettings.model_fields,
+        *motions.Motion.model_fields,
+    ]
+    assert [name for name in options + keys if name not in page] == []
