@@ -8,6 +8,7 @@ live and its callers' last steps were quick.
 
 import asyncio
 import logging
+import random
 from collections.abc import Callable, Sequence
 from functools import partial
 from time import monotonic
@@ -245,8 +246,9 @@ class Hub:
             for subscriber in group.subscribers():
                 if step.rendering not in (None, subscriber.view):
                     continue
-                if isinstance(error, RateLimited):  # the process is short of memory
-                    self._place_later(subscriber, 1, ROOM_SECONDS)
+                if isinstance(error, RateLimited):
+                    # The process is short of memory. They return apart, in smaller steps.
+                    self._place_later(subscriber, 1, ROOM_SECONDS * random.uniform(0.5, 1.5))
                 elif (fallback := subscriber.view.fallback(subscriber.caller)) or group.stride > 1:
                     self._leave_group(subscriber)
                     subscriber.view = fallback or subscriber.view

@@ -74,7 +74,7 @@ class Selection:
         elif inside:
             self.branches.append((field, inside))
             self.paths |= {name, *(f"{name}.{path}" for path in inside.paths)}
-        else:
+        elif name not in self.paths:  # under however many aliases
             self.leaves.append(field)
             self.paths.add(name)
         self.parts.append((field.key, name, inside))

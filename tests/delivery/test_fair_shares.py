@@ -128,11 +128,7 @@ async def test_what_waits_unsent_is_bounded_in_bytes(sqlite, launch, stack, monk
     await until(lambda: account.held > 3_000_000)
     await asyncio.sleep(0.2)
     assert account.held <= limit
-
-    async def read_all(stream):  # which may have to wait until the others have read all of theirs
-        return [(await stream.next(seconds=120))["id"] for _ in posts]
-
-    assert await asyncio.gather(*map(read_all, paused)) == [posts] * 5
+    assert await asyncio.gather(*(stream.ids(16) for stream in paused)) == [posts] * 5
     await until(lambda: account.held == 0)
 
 
