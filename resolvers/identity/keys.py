@@ -142,16 +142,19 @@ async def end_agent_key(ctx: WriteContext, agent: Agent) -> None:
 
 
 async def issue_system_key(
-    ctx: WriteContext, name: str, scopes: Collection[Scope], *, own_topics: bool = False
+    ctx: WriteContext, name: str, scopes: Collection[Scope], *, own_topics: bool | None = None
 ) -> str:
+    """A key that replaces a confined one is confined too, unless `own_topics` is false."""
     checked("name", Name, name)
     ctx.caller.require(Scope.ADMIN)
+    old = await ctx.db.first(_SYSTEM_KEY, name=name)
+    if own_topics is None:
+        own_topics = bool(old and old.own_topics)
     if own_topics and {Scope.MODERATE, Scope.ADMIN} & set(scopes):
         raise BadInput(
             "A key confined to its own topics can only read and organize.", field="scope"
         )
     key, columns = await mint(ctx, "sys")
-    old = await ctx.db.first(_SYSTEM_KEY, name=name)
     _retire(ctx, old)
     default = Scope.ORGANIZE if own_topics else Scope.READ
     granted: list[str] = [scope for scope in Scope if scope in scopes] or [default]

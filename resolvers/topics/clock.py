@@ -1,12 +1,13 @@
 """What time alone brings about: topics' steps, and records that expire."""
 
 import logging
+from contextlib import suppress
 from functools import partial
 
 import sqlalchemy as sa
 from sqlmodel import col, select
 
-from rostra.errors import Unavailable
+from rostra.errors import NotFound, Unavailable
 from rostra.models.engine.statements import param, prepare
 from rostra.models.tables import IdempotencyRecord, OwnerSession, ShareLink, SignInLink, Topic
 from rostra.resolvers.core.callers import OPERATOR
@@ -39,13 +40,15 @@ async def tick(runtime: Runtime) -> None:
     for start in range(0, len(due), _TOPICS_AT_ONCE):
         await _step(runtime, due[start : start + _TOPICS_AT_ONCE])
     for link_id in lapsed:  # revoking it is what ends its streams
-        await write(runtime, OPERATOR, partial(share_links.revoke, link_id=link_id))
+        with suppress(NotFound):
+            await write(runtime, OPERATOR, partial(share_links.revoke, link_id=link_id))
 
 
 async def _step(runtime: Runtime, topic_ids: list[str]) -> None:
     async def lock_each(ctx: WriteContext) -> None:
         for topic_id in sorted(topic_ids):
-            await locks.topic(ctx, topic_id)
+            with suppress(NotFound):  # deleted since it fell due
+                await locks.topic(ctx, topic_id)
 
     try:
         await write(runtime, OPERATOR, lock_each)

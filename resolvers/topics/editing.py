@@ -67,12 +67,13 @@ async def update(ctx: WriteContext, input: UpdateInput) -> Topic:
     if not changes and not times:
         return topic
 
-    announce(ctx, topic, EventKind.TOPIC_UPDATED, **(changes | times))
+    changes.update(times)
+    announce(ctx, topic, EventKind.TOPIC_UPDATED, **changes)
     if "tags" in changes:
         ctx.db.execute(_UNTAG, topic=topic.id)
         for tag in topic.tags:
             ctx.db.insert(TopicTag(topic_id=topic.id, topic_position=topic.log_position, tag=tag))
-    if changes:
+    if changes.keys() & {"title", "summary", "tags"}:
         index.update_topic(ctx, topic)
     if times:
         ctx.db.update(topic, due_at=await _reschedule(ctx, topic))

@@ -17,12 +17,13 @@ def issue_system(
         list[Scope] | None, typer.Option(case_sensitive=False, help="Repeatable. Default: read.")
     ] = None,
     own_topics: Annotated[
-        bool,
+        bool | None,
         typer.Option(
-            "--own-topics",
-            help="Confine it to the topics that it creates. Its default scope is then organize.",
+            "--own-topics/--all-topics",
+            help="Whether it is confined to the topics that it creates, with organize as its "
+            "default scope. By default, as the key that it replaces.",
         ),
-    ] = False,
+    ] = None,
 ) -> None:
     """Print a new system key. It replaces any key of that name."""
     from rostra.commands.operating import command_settings, operate

@@ -1,4 +1,4 @@
-"""Serving a throwaway database while the agents plays in it."""
+"""Serving a throwaway database while the sample agents debate in it."""
 
 import asyncio
 import logging

@@ -80,7 +80,7 @@ async def test_the_contributors_change_makes_its_own_test_pass(tmp_path):
     (test,) = blocks("contributing.md", "python")
     (tmp_path / test.split()[1]).write_text(test)
     pytest_there = [sys.executable, "-m", "pytest", "--basetemp", tmp_path / "scratch"]
-    assert "2 passed" in await run(*pytest_there, test.split()[1], "-k", "not mysql", cwd=tmp_path)
+    assert "3 passed" in await run(*pytest_there, test.split()[1], "-k", "not mysql", cwd=tmp_path)
 
 
 def test_every_link_between_pages_leads_somewhere():

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tests.support import ROOT, free_port, need_program, prose, until
 
-_, FOLLOW, OWN = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+*_, FOLLOW, OWN = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
 
 
 @asynccontextmanager

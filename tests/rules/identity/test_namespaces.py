@@ -123,3 +123,11 @@ async def test_a_confined_key_can_neither_moderate_nor_administer(gateway):
         )
         assert (done.returncode, done.stdout) == (1, "")
         assert "only read and organize" in done.stderr
+
+
+async def test_a_replacement_stays_confined_unless_told(gateway):
+    name = (await gateway.confined()).id
+    for options, confined in [((), True), (("--all-topics",), False)]:
+        done = await rostra("keys", "issue-system", name, *options, **gateway.settings)
+        viewer = await gateway.client(done.stdout.strip()).one("{ viewer { ownTopics } }")
+        assert viewer == {"ownTopics": confined}
