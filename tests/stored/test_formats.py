@@ -144,6 +144,15 @@ async def test_the_first_format_upgrades_through_interruptions_and_goes_on(first
         assert (await Rest().topic(judge, sealed))["status"] == "COMPLETED"
 
 
+async def test_the_second_format_answers_as_it_did_and_goes_on(tmp_path, clock):
+    then = recorded("0002")
+    clock.now = datetime.fromisoformat(then["time"])
+    async with Gateway(on_sqlite("0002", tmp_path), clock) as gateway:
+        chair = (await check_answers(gateway, then))["chair"]
+        await Rest().judge(chair, then["sealed topic"])
+        assert len(await Rest().ballots(chair, then["sealed topic"])) == 2
+
+
 def is_modelled(name, *_):
     """SQLite's full-text indexes are tables, which no model describes."""
     return not (name or "").startswith("search_index_")
