@@ -20,7 +20,7 @@ from tests.browser.acting import (
     tab_to,
     type_into,
 )
-from tests.browser.reading import api
+from tests.browser.reading import api, visit
 from tests.owners.owning import owned_agents
 from tests.support import refused, staff
 
@@ -137,6 +137,7 @@ async def test_an_open_topic_is_created_edited_and_deleted_by_keyboard(gateway, 
     await page.keyboard.type("Ban cars\n")
     await expect(page.locator("h1")).to_have_text("Ban cars")
     await expect(button(page, "Edit")).to_be_focused()
+    assert await staff.read(gateway.admin, topic, "summary") == {"summary": "Ban cars"}
 
     await press(button(page, "Delete"))
     await page.keyboard.press("Enter")  # a hasty second one
@@ -220,6 +221,42 @@ async def test_two_organizers_edit_one_topic_and_neither_loses_a_change_unwarned
     ]
 
 
+async def test_a_warning_about_one_field_does_not_cover_another(gateway, page):
+    topic = await gateway.open_topic()
+    await enter(page, gateway, gateway.admin, f"/topics/{topic}")
+    await button(page, "Edit").click()
+    await expect(dialog(page).get_by_label("Title")).to_be_focused()
+    await staff.update(gateway.admin, topic, title="Theirs", summary="Their summary.")
+    for label in ("Title", "Summary"):
+        await fill(dialog(page), {label: "Mine"})
+        await button(page, "Save").click()
+        await expect(dialog(page).get_by_role("alert")).to_contain_text(f"opened it: {label}.")
+    assert await staff.read(gateway.admin, topic, "summary") == {"summary": "Their summary."}
+
+
+async def test_a_verdict_schema_is_added_and_used_without_leaving_the_form(gateway, page):
+    await enter(page, gateway, await gateway.system("organize"), "/organize")
+    await page.get_by_role("radio", name="Open").first.check()
+    await page.get_by_label("Title").fill("Ban cars")
+    await page.get_by_label("Verdict schema").select_option("free-form")
+    await button(page, "Add a verdict schema").click()
+    await fill(dialog(page), {"Schema id": "marks", "What it is for": "Marks for style."})
+    for keys, problem in {
+        "style": "Write “style” as",
+        "style: string\nstyle: string": "appears twice",
+        "style: integer": "Keys Use `a|b|c`",
+    }.items():
+        await fill(dialog(page), {"Keys": keys})
+        await button(page, "Add it, and use it").click()
+        await expect(dialog(page).get_by_role("alert")).to_contain_text(problem)
+    await fill(dialog(page), {"Keys": "decision: pro|con\n\n 文采：number 0..10 \n"})
+    await button(page, "Add it, and use it").click()
+    await button(page, "Create the topic").click()
+    found = await staff.read(gateway.admin, await created(page), "verdictSchema { id shape }")
+    shape = {"decision": "pro|con", "文采": "number 0..10"}
+    assert found["verdictSchema"] == {"id": "marks", "shape": shape}
+
+
 async def test_sharing_survives_double_clicks_and_enter(gateway, page):
     topic = await gateway.open_topic(visibility="PRIVATE")
     await enter(page, gateway, gateway.admin, f"/topics/{topic}")
@@ -292,3 +329,5 @@ async def test_a_key_is_offered_only_what_it_may_do(gateway, page):
     await expect(entry(page, others)).to_be_visible()
     await expect(entry(page, others).get_by_role("button")).to_have_count(0)
     await expect(page.locator("main").get_by_role("link", name="Agents")).to_have_count(0)
+    await visit(page, gateway, f"/topics/{others}")
+    await expect(page.locator("main").get_by_role("button")).to_have_count(0)

@@ -11,6 +11,7 @@ import { persist } from "../lib/watch.js";
 import { setStatus } from "../parts/frame.js";
 import { agentField, agentList, idsIn } from "./agent-fields.js";
 import { createAgent } from "./agents.js";
+import { addSchema } from "./schema.js";
 import { expectedOutcome, material, parsed, timeField, wording, zoneNote } from "./topic-fields.js";
 
 const SCHEMAS = "query Schemas { verdictSchemas { id shape } }";
@@ -73,6 +74,11 @@ export async function run(show) {
 	const panel = agentList("seats.panel", "topic.panel", redraw);
 	const invitees = agentList("invite", "topic.invite", redraw);
 
+	function useSchema(added) {
+		verdictSchemas.push(added);
+		choose("schema")(added.id);
+	}
+
 	function speakers(formal, seated) {
 		const seat = (side) =>
 			agentField(`seats.${side.toLowerCase()}`, side, { required: true, placeholder: t("agents.search") });
@@ -103,11 +109,15 @@ export async function run(show) {
 			when(!formal, choice("moderation", ["AUTOMATIC", "MANUAL"], "AUTOMATIC")),
 			columns(
 				select("verdictSchemaId", "topic.verdictSchema", schemas, {
-					value: "binary",
+					value: chosen.schema,
 					hint: t("topic.verdictSchema.hint", Object.keys(shape).join(", ")),
 					onchange: ({ target }) => choose("schema")(target.value),
 				}),
 				expectedOutcome(),
+			),
+			h(
+				"div.row",
+				opener("schema.add", () => addSchema(useSchema)),
 			),
 		);
 	}

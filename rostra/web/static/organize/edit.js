@@ -44,7 +44,7 @@ export async function edit({ id, format }, done) {
 	let topic;
 	/** The fields' values before any typing. */
 	let untouched;
-	/** The topic as the organizer last knew it. */
+	/** Each field as the organizer last knew it: when the dialog opened, or from a warning. */
 	let seen;
 
 	/** Only what was changed is sent, and nothing replaces another's change without a warning. */
@@ -53,11 +53,13 @@ export async function edit({ id, format }, done) {
 		const changed = Object.keys(values).filter((name) => values[name] !== untouched[name]);
 		if (!changed.length) return;
 		const changes = Object.fromEntries(changed.map((name) => [name, parsed(name, values[name])]));
-		if (changes.summary === null) changes.summary = values.title.trim();
-		const before = seen;
-		seen = await read(id);
-		const contested = changed.filter((name) => differ(name, before, seen) && differ(name, changes, seen));
+		const now = await read(id);
+		const contested = changed.filter((name) => differ(name, seen, now) && differ(name, changes, now));
+		for (const name of contested) seen[name] = now[name];
 		if (contested.length) throw new Error(t("topic.contested", contested.map((name) => t(`topic.${name}`)).join(", ")));
+		// A topic with no summary has its title for one, where a mended typo would otherwise live on.
+		const unsummarized = "summary" in changes ? changes.summary === null : now.summary === now.title;
+		if (unsummarized) changes.summary = changes.title ?? now.title;
 		await mutate(UPDATE, { id, changes });
 		announce(t("done"));
 		done?.();
@@ -82,11 +84,12 @@ export async function edit({ id, format }, done) {
 	const { form } = document.getElementById("editing");
 	form.closest("dialog").scrollTo(0, 0);
 	try {
-		seen = topic = await persist(() => read(id));
+		topic = await persist(() => read(id));
 	} catch (error) {
 		return showError(error);
 	}
 	redraw();
+	seen = { ...topic };
 	untouched = Object.fromEntries(new FormData(form));
 	form.elements.title.focus();
 }
