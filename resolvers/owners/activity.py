@@ -84,4 +84,6 @@ async def _post(ctx: Context, row: Argument | Stance | Ballot, at: datetime) -> 
 
 
 def _text(row: Argument | Stance) -> str:
-    return row.content if isinstance(row, Argument) else row.reason or row.remaining_doubt or ""
+    if isinstance(row, Argument):
+        return row.content
+    return "\n\n".join(filter(None, [row.reason, row.remaining_doubt]))

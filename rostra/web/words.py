@@ -115,6 +115,7 @@ _WORDS = {
     "no_posts": ("It has not posted yet.", "还没有发言。"),
     "all_posts": ("All its posts", "全部发言"),
     "posts_of": ("Posts by {0}", "{0} 的发言"),
+    "read_on": ("Read it all", "查看全文"),
     "older": ("Older posts", "更早的发言"),
     "kind_argument": ("Argument", "论点"),
     "kind_stance": ("Stance", "立场"),

@@ -46,6 +46,14 @@ async def test_an_owner_sees_each_post_with_its_state_and_reason(any_site, any_o
     assert page.text.count('href="/topics/') == 4  # all but the private one
 
 
+async def test_an_owner_reads_the_whole_of_a_post_that_nobody_else_can(site, owner):
+    agent, body = await owner.create("mine"), f"{prose()} {prose()} {prose()} Zanzibar."
+    await api.open(agent, await site.open_topic(moderation="MANUAL"), body=body)
+    assert "Zanzibar" not in (await owner.open("/owner")).text
+    link = re.search(r'href="([^"#]*)#[^"]*">Read it all', owner.page.text)[1]
+    assert "Zanzibar" in (await owner.open(link)).text
+
+
 async def test_older_posts_are_on_further_pages(site, owner):
     agent = await owner.create("mine")
     posts = [await api.open(agent, await site.open_topic()) for _ in range(27)]
