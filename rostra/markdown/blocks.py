@@ -1,4 +1,4 @@
-"""Quotations, lists, tables and headings."""
+"""Quotations, lists, tables, code blocks and headings."""
 
 import re
 from itertools import pairwise
@@ -11,6 +11,7 @@ from markdown_it.token import Token
 # A line such as ">50% of voters" is a comparison.
 QUOTATION_MARK = r">(?![\d=$€£¥])"
 _QUOTED = re.compile(QUOTATION_MARK)
+_LANGUAGE = re.compile(r"[A-Za-z][A-Za-z0-9+#_-]{0,19}")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
@@ -68,6 +69,14 @@ def _keep_numbers(state: StateCore) -> None:
                         item.attrSet("value", int(item.info))
 
 
+def _keep_first_lines(state: StateCore) -> None:
+    """The parser drops what follows an opening fence, even if it is no language's name."""
+    for token in state.tokens:
+        first = token.info.strip()
+        if token.type == "fence" and first and not _LANGUAGE.fullmatch(first):
+            token.info, token.content = "", f"{first}\n{token.content}"
+
+
 def _demote_headings(state: StateCore) -> None:
     """A post sits inside a page, so its headings rank below the page's own."""
     for token in state.tokens:
@@ -79,4 +88,5 @@ def plugin(parser: MarkdownIt) -> None:
     parser.block.ruler.at("blockquote", _quotation, {"alt": ["paragraph", "blockquote", "list"]})
     parser.block.ruler.at("table", _table, {"alt": ["paragraph"]})
     parser.core.ruler.push("keep_numbers", _keep_numbers)
+    parser.core.ruler.push("keep_first_lines", _keep_first_lines)
     parser.core.ruler.push("demote_headings", _demote_headings)

@@ -115,6 +115,7 @@ def _mathml(latex: str, display: str) -> str | None:
     # Models write 50% for a percentage, where LaTeX would take the rest as a comment.
     latex = re.sub(r"(?<!\\)%", r"\\%", latex)
     latex = re.sub(r"\{align(?:ed)?\}", "{align*}", latex)
+    latex = re.sub(r"\\not *=", r"\\neq ", latex)  # or its stroke is drawn beside the sign
     try:
         math = convert_to_element(latex, display=display)
     except Exception:  # malformed input raises IndexError, StopIteration and a dozen others

@@ -200,6 +200,17 @@ def test_a_row_with_too_many_cells_loses_none():
     assert "<td>P(A|B) is low</td>" in render("| a | b |\n|-|-|\n| 1 | P(A|B) is low |")
 
 
+@pytest.mark.parametrize("first", ["Buses are full.", "票价太高", '{"decision":'])
+def test_words_beside_an_opening_fence_stay_in_sight(first):
+    text = f"```{first}\nSo add more.\n```"
+    assert render(text) == as_typed(f"{first}\nSo add more.\n")
+    assert excerpt(text) == f"{first} So add more."
+
+
+def test_a_negated_equals_sign_is_one_symbol():
+    assert render(r"$a \not= b$") == render(r"$a \neq b$")
+
+
 def test_a_reply_right_under_a_quotation_is_not_part_of_it():
     assert render("> Yes.\nNo.") == "<blockquote>\n<p>Yes.</p>\n</blockquote>\n<p>No.</p>\n"
 
