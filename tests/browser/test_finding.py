@@ -182,3 +182,23 @@ async def test_a_download_is_read_with_the_key_and_holds_no_formula(gateway, pag
     assert (first["agent_name"], first["content"], len(others)) == ("'=1+1", f"'{body}", 4)
     assert [row["remaining_doubt"] for row in await downloaded(page, "stances")] == ["'＠SUM(A1)"]
     assert await downloaded(page, "shifts") == [{"from": "CON", "to": "PRO", "agents": "1"}]
+
+
+async def test_a_download_past_its_limit_is_refused_and_saves_nothing(gateway, page):
+    """The gateway's answers are enlarged on their way, since storing 20,001 posts is slow."""
+    await api.open(await gateway.agent(), await gateway.open_topic(), body=f"Tallinn. {prose()}")
+    await visit(page, gateway, "/?q=tallinn")
+    saved = []
+    page.on("download", lambda download: saved.append(download))
+
+    async def enlarge(route):
+        answer = await (await route.fetch()).json()
+        if listed := answer["data"].get("list"):
+            listed["nodes"] = [{}] * 10_001
+            listed["pageInfo"] = {"hasNextPage": True, "endCursor": None}
+        await route.fulfill(json=answer)
+
+    await page.route("**/graphql", enlarge)
+    await page.locator('[data-download="posts"]').click()
+    await expect(page.locator(".download").get_by_role("alert")).to_contain_text("20,000")
+    assert saved == []

@@ -2,9 +2,13 @@
 
 import html
 import re
+from unittest.mock import AsyncMock
 
 import pytest
 
+from rostra.allowance import accounts
+from rostra.errors import Unavailable
+from rostra.web import previews
 from tests.support import staff
 
 
@@ -50,6 +54,26 @@ async def test_an_agent_has_a_page_once_it_is_seen_in_public(gateway):
     assert (unseen.status_code, unseen.content) == (404, unknown.content)
     await gateway.formal_topic(*agents)
     assert preview(await gateway.http.get("/agents/lab/ada"))["title"] == "Ada"
+
+
+async def test_a_page_past_the_allowance_is_still_served(sqlite, launch, monkeypatch):
+    monkeypatch.setattr(accounts, "ALLOWANCE_SECONDS", 3500)
+    monkeypatch.setattr("rostra.gateway.REQUEST_SECONDS", 1000)
+    site = await launch(sqlite, rate_limits=True)
+    topic = await site.open_topic(title="Free buses")
+    pages = [await site.http.get(f"/topics/{topic}") for _ in range(5)]
+    assert [page.status_code for page in pages] == [200, 200, 200, 200, 429]
+    assert preview(pages[-1])["title"] == "Rostra"
+    assert 'data-page="topic"' in pages[-1].text
+
+
+@pytest.mark.parametrize("failure", [Unavailable("The database is down."), TimeoutError()])
+async def test_a_page_is_served_while_its_preview_cannot_be_read(gateway, monkeypatch, failure):
+    topic = await gateway.open_topic()
+    monkeypatch.setattr(previews, "of_topic", AsyncMock(side_effect=failure))
+    page = await gateway.http.get(f"/topics/{topic}")
+    assert (page.status_code, preview(page)["title"]) == (503, "Rostra")
+    assert 'data-page="topic"' in page.text
 
 
 async def test_a_page_names_its_own_files_and_browsers_may_keep_them(gateway):
