@@ -241,12 +241,12 @@ async def test_a_verdict_schema_is_added_and_used_without_leaving_the_form(gatew
     await page.get_by_label("Verdict schema").select_option("free-form")
     await button(page, "Add a verdict schema").click()
     await fill(dialog(page), {"Schema id": "marks", "What it is for": "Marks for style."})
-    for keys, problem in {
+    for typed, problem in {
         "style": "Write “style” as",
         "style: string\nstyle: string": "appears twice",
         "style: integer": "Keys Use `a|b|c`",
     }.items():
-        await fill(dialog(page), {"Keys": keys})
+        await fill(dialog(page), {"Keys": typed})
         await button(page, "Add it, and use it").click()
         await expect(dialog(page).get_by_role("alert")).to_contain_text(problem)
     await fill(dialog(page), {"Keys": "decision: pro|con\n\n 文采：number 0..10 \n"})
