@@ -34,4 +34,6 @@ ModelKeyEnv = Annotated[
     str | None,
     typer.Option(metavar="VARIABLE", help="The environment variable with the endpoint's key."),
 ]
-MaxTokens = Annotated[int, typer.Option(min=0, help="Cut each answer off here. 0 is no limit.")]
+MaxTokens = Annotated[
+    int, typer.Option(min=0, help="The most tokens that an answer may take. 0 is no limit.")
+]

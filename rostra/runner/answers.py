@@ -26,10 +26,14 @@ class Unreadable(Exception):
 
 
 def without_reasoning(text: str) -> str:
-    """Drops all before a closing mark, back to its opening one, and all after an unclosed mark."""
+    """Drops all before a closing mark, back to its opening one, and all after an unclosed mark.
+
+    Nothing before the first closing mark is kept: a chat template may have opened the reasoning,
+    and an opening mark in it may be only a mention.
+    """
     *closed, last = _CLOSES.split(text)
     kept: list[str] = []
-    for part in closed:
+    for part in closed[1:]:
         opening = _OPENS.search(part)
         kept = [*kept, part[: opening.start()]] if opening else []
     return "".join([*kept, _OPENS.split(last)[0]]).strip()

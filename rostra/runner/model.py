@@ -25,6 +25,9 @@ RETRY_DELAYS = (0.5, 1, 2, 4, 8)
 RATE_LIMIT_SECONDS = 300  # how long a model may be rate limited, with no answer to any call
 FAILURES_BEFORE_GIVING_UP = 3  # calls in a row, each with all its retries
 FIRST_CALL_SECONDS = 1.0
+# Values of finish_reason. Those of a whole answer vary more: stop, eos, end_turn and others.
+OUT_OF_TOKENS = ("length", "max_tokens", "model_length")
+INTERRUPTED = ("content_filter", "error", "abort", "insufficient_system_resource")
 
 
 class ModelFailed(Exception):
@@ -37,9 +40,10 @@ class ModelUnusable(ModelFailed):
 
 class Answer(NamedTuple):
     text: str
-    """Without the model's reasoning, so it may be empty."""
+    """Without the reasoning that is marked as such, so it may be empty."""
     usage: Usage
-    cut_off: bool
+    cut_off_by: str | None
+    """The finish_reason of an unfinished answer, whose text may be reasoning with no mark yet."""
 
 
 class _Part(BaseModel):
@@ -208,13 +212,14 @@ class Model:
             written = "".join(part.text for part in written if part.type == "text")
         asked = sum(len(message["content"]) for message in messages)
         usage = self._usage(completion.usage or _Usage.model_validate({}), asked, len(written))
-        cut_off = choice.finish_reason == "length"
+        reason = (choice.finish_reason or "").lower()
+        cut_off_by = reason if reason in (*OUT_OF_TOKENS, *INTERRUPTED) else None
         text = answers.without_reasoning(written)
         if answers.starts_inside_reasoning(written):
             self._known.starts_inside_reasoning = True
-        elif cut_off and self._known.starts_inside_reasoning:
+        elif cut_off_by and self._known.starts_inside_reasoning:
             text = ""
-        return Answer(text, usage, cut_off)
+        return Answer(text, usage, cut_off_by)
 
     def _usage(self, reported: _Usage, asked: int, written: int) -> Usage:
         if reported.prompt_tokens is None:

@@ -8,13 +8,14 @@ from rostra.client.errors import Refused
 from rostra.client.graphql import Client, Json
 from rostra.runner import answers, prompts
 from rostra.runner.answers import Unreadable
-from rostra.runner.model import Model, ModelFailed
+from rostra.runner.model import OUT_OF_TOKENS, Answer, Model, ModelFailed
 from rostra.runner.prompts import Prompts
 from rostra.runner.spending import Usage
 
 Charge = Callable[[Usage], None]
 
 DRAFTS = 5
+TOKENS_A_WORD = 3  # about twice the usual, since models overrun a length that they are given
 
 BRIEFING = """
 query ($id: ID!) {
@@ -45,7 +46,6 @@ class Conversation:
         self._model, self._charge, self._rank = model, charge, rank
         self._messages: list[Json] = []
         self._unsent = [prompts.material(briefing)]
-        self._cut_off = False
 
     def tell(self, text: str) -> None:
         """It joins the next message, since some models insist that the roles alternate."""
@@ -64,27 +64,32 @@ class Conversation:
                 f"{name}: the transcript is too long for it. Its endpoint read only "
                 f"{answer.usage.input:,} tokens. Give it a larger context."
             )
-        if not answer.text and answer.cut_off:
-            raise ModelFailed(
-                f"{name}: ran out of tokens before it wrote an answer (finish_reason: length). "
-                "Raise its max_tokens."
-            )
-        if not answer.text:
-            raise Unreadable("The answer was empty.")
+        self._require_whole(answer)
         self._messages += [asking, {"role": "assistant", "content": answer.text}]
         self._unsent = []
-        self._cut_off = answer.cut_off
         return answer.text
+
+    def _require_whole(self, answer: Answer) -> None:
+        cause = f"(finish_reason: {answer.cut_off_by})"
+        if answer.cut_off_by in OUT_OF_TOKENS:
+            if not answer.text:
+                raise ModelFailed(
+                    f"{self._model.name}: ran out of tokens before it wrote an answer {cause}. "
+                    "Raise its max_tokens."
+                )
+            words = (self._model.settings.max_tokens or answer.usage.output) // TOKENS_A_WORD
+            raise Unreadable(
+                f"The answer was cut off {cause}. "
+                f"It needs a higher max_tokens, or at most {max(words, 1):,} words."
+            )
+        if answer.cut_off_by:
+            raise Unreadable(f"The answer was cut off {cause}.")
+        if not answer.text:
+            raise Unreadable("The answer was empty.")
 
     async def fill(self, request: str, schema: Json) -> Json:
         request += f" Answer only with JSON that fits this schema: {json.dumps(schema)}"
-        text = await self.write(request, schema)
-        try:
-            return answers.json_in(text, schema)
-        except Unreadable:
-            if self._cut_off:
-                raise Unreadable("The JSON was cut off by max_tokens. Be much briefer.") from None
-            raise
+        return answers.json_in(await self.write(request, schema), schema)
 
     async def choose(self, question: str, *sides: str) -> str:
         schema = {

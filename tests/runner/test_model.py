@@ -165,6 +165,7 @@ def test_the_default_endpoint_follows_the_environment(monkeypatch):
         "<think>x</think>Yes.",
         "<THINKING>x</THINKING>\nYes.",
         "x</think>Yes.",
+        "x, which mentions a <think> tag</think>Yes.",
         "<think>a tag, </think>, is in x</think>Yes.",
         "<think>x</think>Ye<think>x</think>s.",
         "Yes.<reasoning>x, and never closed",

@@ -136,6 +136,7 @@ async def test_changed_terms_are_refused_with_what_differs(endpoint, plan, hold)
         (out_of_quota, "out of quota"),
         (lambda: error(503, "Down for repairs"), "Down for repairs"),
         (lambda: completion(None, "length"), "Raise its max_tokens"),
+        (lambda: completion("Hmm, so", "length"), "needs a higher max_tokens"),
         (lambda: error(400, "The maximum context length is 8"), "transcript is too long"),
     ],
 )
@@ -188,6 +189,21 @@ async def test_a_verdict_that_cannot_be_read_is_asked_for_again_and_never_guesse
     [ballot] = [ballot for topic in await topics(sqlite_gateway) for ballot in topic["ballots"]]
     assert ballot["tokensInput"] + ballot["tokensOutput"] == 5 * TOKENS
     assert (await hold(plan())).table["tokens"] == endpoint.calls * TOKENS == 15 * TOKENS
+
+
+@pytest.mark.parametrize("reason", ["length", "MAX_TOKENS", "content_filter", "error"])
+async def test_an_unfinished_answer_is_asked_for_again_and_never_published(
+    sqlite_gateway, endpoint, plan, hold, reason
+):
+    musing = f'{SECRET_THOUGHT} {{"decision": "draw", "confidence": 1, "key_reasoning": "Hm"}} or'
+    for name in ("weak-1", "referee"):
+        endpoint.script[name] = [completion(musing, reason)]
+    done = await hold(plan({"max_tokens": 150}))
+
+    assert (done.ok, done.table["tokens"]) == (True, 8 * TOKENS)
+    assert done.table["standings"][0]["wins"] == 2
+    assert SECRET_THOUGHT not in str(await topics(sqlite_gateway)) + str(endpoint.requests)
+    assert ("at most 50 words" in str(endpoint.requests)) == (reason in ("length", "MAX_TOKENS"))
 
 
 @pytest.mark.parametrize(("budget", "call"), [("budget_tokens", TOKENS), ("budget_cost", 0.2)])
