@@ -110,6 +110,15 @@ class ModelSettings(Table):
             raise ValueError("give both price_input and price_output, or neither")
         return self
 
+    @model_validator(mode="after")
+    def _says_where_its_key_goes(self) -> Self:
+        if self.key_env not in (None, "OPENAI_API_KEY") and "url" not in self.model_fields_set:
+            raise ValueError(
+                f"the key in {self.key_env} needs the address that it is for. "
+                "Give url with key_env, or --model-url with --model-key-env"
+            )
+        return self
+
     @property
     def is_openai(self) -> bool:
         """Whether this is the endpoint that the OPENAI_* variables are set for."""
@@ -237,10 +246,18 @@ def read_models(path: Path) -> dict[str, ModelSettings]:
 
 
 def model_from_options(
-    name: str, url: str | None, key_env: str | None, max_tokens: int
+    name: str,
+    url: str | None,
+    key_env: str | None,
+    max_tokens: int,
+    table: ModelSettings | None = None,
 ) -> ModelSettings:
-    given = {"url": url, "key_env": key_env, "max_tokens": max_tokens}
-    return checked(ModelSettings, {"model": name} | {k: v for k, v in given.items() if v}, "model ")
+    """The options fill in what the table leaves out. An address and its key stay together."""
+    own = table.model_dump(exclude_unset=True) if table else {}
+    endpoint = {} if own.keys() & {"url", "key_env"} else {"url": url, "key_env": key_env}
+    given = endpoint | {"max_tokens": max_tokens}
+    settings = {"model": name} | {key: value for key, value in given.items() if value} | own
+    return checked(ModelSettings, settings, f"{name}: ")
 
 
 def checked(kind: type[M], data: dict[str, Any], source: str = "") -> M:

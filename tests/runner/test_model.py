@@ -156,7 +156,25 @@ def test_the_default_endpoint_follows_the_environment(monkeypatch):
     assert chosen() == ("https://router.example/v1", "secret")
     assert chosen(url=plans.OPENAI_URL)[1] is None
     with pytest.raises(Stopped, match="Set the environment variable UNSET_KEY"):
-        chosen(key_env="UNSET_KEY")
+        chosen(url=plans.OLLAMA_URL, key_env="UNSET_KEY")
+
+
+def test_another_providers_key_never_goes_to_the_default_endpoint(endpoint, tmp_path):
+    with pytest.raises(Stopped, match="OTHER_KEY needs the address that it is for"):
+        plans.model_from_options("m", None, "OTHER_KEY", 0)
+    (tmp_path / "plan.toml").write_text('[models.m]\nkey_env = "OTHER_KEY"')
+    with pytest.raises(Stopped, match=r"models\.m: the key in OTHER_KEY needs the address"):
+        plans.read_models(tmp_path / "plan.toml")
+
+
+def test_options_fill_in_a_table_and_keep_a_key_with_its_address(endpoint):
+    def seat(**table):
+        table = plans.ModelSettings(model="real", **table)
+        found = plans.model_from_options("m", "https://a.example/v1", "A_KEY", 50, table)
+        return found.model, found.url, found.key_env, found.max_tokens
+
+    assert seat() == ("real", "https://a.example/v1", "A_KEY", 50)
+    assert seat(url=endpoint.url, max_tokens=9) == ("real", endpoint.url, None, 9)
 
 
 @pytest.mark.parametrize(
