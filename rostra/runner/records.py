@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import astuple, dataclass, field
 
 from rostra.client.agents import Agent
@@ -69,10 +70,11 @@ class Record:
     ruled: list[str] = field(default_factory=list)
     unposted: dict[str, Usage] = field(default_factory=dict)
     """By agent, the tokens of turns that failed, which no post reports."""
+    has_failed: bool = False
 
     def metadata(self) -> Json:
         unposted = {agent: astuple(usage) for agent, usage in self.unposted.items()}
-        return {"terms": self.terms, "unposted": unposted}
+        return {"terms": self.terms, "unposted": unposted, "failed": self.has_failed}
 
 
 class Records:
@@ -175,6 +177,16 @@ class Records:
 
     async def add_unposted(self, record: Record, agent_id: str, usage: Usage) -> None:
         record.unposted[agent_id] = record.unposted.get(agent_id, Usage()) + usage
+        await self._save(record)
+
+    async def note_failure(self, debate: Debate) -> None:
+        record = self.held.get(debate.key)
+        if record and not record.has_failed:
+            record.has_failed = True
+            with suppress(Refused):  # the failure may be that its topic is gone
+                await self._save(record)
+
+    async def _save(self, record: Record) -> None:
         await self._client.call(self._key, SAVE, id=record.id, metadata=record.metadata())
 
     async def _create(self, debate: Debate) -> Record:
@@ -217,6 +229,7 @@ def _record(topic: Json) -> Record | None:
         status=topic["status"],
         ruled=[ballot["judge"]["id"] for ballot in topic["ballots"]],
         unposted={agent: Usage(*tokens) for agent, tokens in metadata["unposted"].items()},
+        has_failed=bool(metadata.get("failed")),
     )
 
 

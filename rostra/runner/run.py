@@ -152,8 +152,9 @@ class Run:
         self._ended.set()
 
     def _is_under_way(self, debate: Debate) -> bool:
+        """Not one that failed: a fault that costs nothing can leave a whole plan open."""
         record = self.records.held.get(debate.key)
-        return record is not None and record.status == "DEBATING"
+        return record is not None and record.status == "DEBATING" and not record.has_failed
 
     def _budget_is_committed(self) -> bool:
         """Whether the debates that are running may use up the budget by themselves."""
@@ -178,6 +179,7 @@ class Run:
             if str(failure) not in self.failures:
                 self._notify(f"Failed: {failure}")
             self.failures[str(failure)].append(debate)
+            await self.records.note_failure(debate)
             return
         self.finished += 1
         if is_whole:

@@ -227,7 +227,19 @@ async def test_refused_drafts_spend_the_budget_of_later_runs_too(endpoint, plan,
     await hold(plan(repeats=9, budget_tokens=5 * TOKENS))
     endpoint.always.clear()
     done = await hold(plan(repeats=9, budget_tokens=5 * TOKENS))
+    assert (done.table["finished"], done.table["tokens"], endpoint.calls) == (0, 6 * TOKENS, 6)
+    done = await hold(plan(repeats=9, budget_tokens=7 * TOKENS))
     assert (done.table["finished"], done.table["tokens"]) == (1, 8 * TOKENS)
+
+
+async def test_debates_that_failed_for_free_do_not_escape_the_budget(endpoint, plan, hold):
+    for name in ("weak-1", "strong-9"):
+        endpoint.always[name] = lambda: error(400, "max_tokens is too large")
+    path = plan(repeats=5, budget_tokens=6 * TOKENS)
+    assert len((await hold(path)).table["failures"]) == 10
+    endpoint.always.clear()
+    done = await hold(path)
+    assert (done.table["finished"], done.table["budgetSpent"], endpoint.calls) == (2, True, 6)
 
 
 async def test_nobody_elses_agent_is_taken(sqlite_gateway, endpoint, plan, hold):
