@@ -105,7 +105,7 @@ async def hold(plan: Plan, gateway: AnyGateway) -> bool:
         topic = await client.call(gateway.key, RESULT, id=topic_id)
     printer.ballots(topic["ballots"])
     say(status)
-    notify(f"It took {_cost(plan, topic)}.")
+    notify(f"It took {_cost(plan, topic, run.records.held[debate.key].unposted)}.")
     if isinstance(gateway, LocalGateway):
         page = link.removeprefix(client.url)
         notify(f"To read it again, run `rostra serve` and open {DEFAULT_URL}{page}")
@@ -117,8 +117,9 @@ def _spinner(console: Console) -> AbstractContextManager[object]:
     return console.status("Waiting for the models") if console.is_terminal else nullcontext()
 
 
-def _cost(plan: Plan, topic: Json) -> str:
+def _cost(plan: Plan, topic: Json, unposted: dict[str, Usage]) -> str:
     ledger = Ledger(plan)
+    ledger.by_agent.update(unposted)
     for post in (*topic["arguments"]["nodes"], *topic["ballots"]):
         author = post.get("agent") or post["judge"]
         ledger.add(author["id"], Usage(post["tokensInput"], post["tokensOutput"]))

@@ -43,16 +43,16 @@ async def test_a_failed_debate_is_resumed_and_a_finished_one_held_again(
     async def debate():
         return await finish(await start(*command, key=sqlite_gateway.admin.key))
 
-    endpoint.always["umpire"] = out_of_quota
+    endpoint.script["umpire"] = ["No verdict.", out_of_quota()]
     failed = await debate()
     assert failed.status == 1
     assert "umpire 2: out of quota" in failed.err and "same command" in failed.err
-    endpoint.always.clear()
     done = await debate()
     assert done.out.count("Strength") == 2
     assert "Judge its-real-name: con" in done.out
     assert done.out.endswith("Verdict: con wins (con 2)\n")
-    assert endpoint.calls == 4
+    assert endpoint.calls == 5
+    assert "It took 550 tokens." in done.err
     assert all("a tenth of it" in str(each) for each in endpoint.requests)
     await debate()
     assert [topic["status"] for topic in await topics(sqlite_gateway)] == ["COMPLETED"] * 2
