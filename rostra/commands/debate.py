@@ -43,7 +43,9 @@ def debate(
     def seat(name: str | None) -> plans.ModelSettings:
         if not (name := name or model):
             raise typer.BadParameter("give it, or --pro, --con and --judge", param_hint="--model")
-        return plans.model_from_options(name, model_url, model_key_env, max_tokens, tables.get(name))
+        return plans.model_from_options(
+            name, model_url, model_key_env, max_tokens, tables.get(name)
+        )
 
     seats = seat(pro), seat(con), [seat(name) for name in judge or [""]]
     from rostra.runner.debate import main, plan_for
