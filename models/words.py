@@ -6,7 +6,7 @@ What these functions return is stored, so a change to them needs a migration tha
 import re
 import string
 import unicodedata
-from functools import lru_cache
+from operator import add
 
 # Scripts that put no spaces between words, in which a search matches anywhere.
 _SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\ua9e0-\ua9ff\uaa60-\uaa7f"
@@ -14,7 +14,8 @@ _EAST_ASIAN = (
     "\u1100-\u11ff\u2e80-\u9fff\ua960-\ua97f\uac00-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff"
 )
 _EMOJI = "\u2600-\u27bf\U0001f000-\U0001faff"
-UNSPACED = re.compile(f"[{_SOUTHEAST_ASIAN}{_EAST_ASIAN}{_EMOJI}]+")
+UNSPACED = re.compile(f"([{_SOUTHEAST_ASIAN}{_EAST_ASIAN}{_EMOJI}]+)")
+_HAS_ALPHABET = re.compile(f"[{_SOUTHEAST_ASIAN}\u1100-\u11ff]").search
 _IS_EMOJI = re.compile(f"[{_EMOJI}]").match
 # Accents that no letter absorbed, and the selectors of a character's style.
 _IS_IGNORED = re.compile("[\u0300-\u036f\ufe00-\ufe0f\U000e0100-\U000e01ef]").match
@@ -23,7 +24,8 @@ _LINK = re.compile(r"\[([^][]*+)\]\(https?://[^\s()]*+(?:\([^\s()]*+\)[^\s()]*+)
 _EMPHASIS = re.compile(r"(?<!\d)(\*{1,3}|~~)([^*~\n]++)\1")
 # Normalizing takes quadratic time over a run of combining marks, so it is given short parts.
 _PARTS = re.compile(r".{1,400}(?:\s|\Z)|.{1,400}", re.DOTALL)
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+# It takes in short gaps, so that a text in any script is a few long stretches.
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]++(?:[\x00-\x7f]{1,16}+[^\x00-\x7f]++)*")
 _LOOSE_APOSTROPHE = re.compile(rb"'(?:(?<![^ ']')|(?![^ ']))")
 _SEPARATORS = bytes(b for b in range(128) if not chr(b).isalnum() and chr(b) != "'")
 _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
@@ -57,7 +59,7 @@ def simplified(text: str) -> str:
     text = without_marks(text).replace("´", "'").replace("`", "'")
     if not text.isascii():
         text = "".join(unicodedata.normalize("NFKC", part) for part in _PARTS.findall(text))
-        text = _NOT_ASCII.sub(_simplified_run, text)
+        text = _NOT_ASCII.sub(_simplified_stretch, text)
     return text.lower()
 
 
@@ -89,12 +91,24 @@ def entry(*texts: str) -> tuple[str, str]:
     return " |".join(folded), b" ".join([b"", *codes("".join(folded))]).decode()
 
 
-def _simplified_run(run: re.Match[str]) -> str:
-    text = "".join(map(_simplified_character, run[0]))
-    return text if text.isascii() else UNSPACED.sub(lambda found: f"-{found[0]}-", text)
+class _Simplified(dict[int, str]):
+    """A table for `str.translate`, which fills as characters are met."""
+
+    def __missing__(self, code: int) -> str:
+        if len(self) >= 2**15:
+            self.clear()
+        self[code] = simple = chr(code) if code < 128 else _simplified_character(chr(code))
+        return simple
 
 
-@lru_cache(2**14)
+_SIMPLIFIED = _Simplified()
+
+
+def _simplified_stretch(stretch: re.Match[str]) -> str:
+    text = stretch[0].translate(_SIMPLIFIED)
+    return text if text.isascii() else "-".join(UNSPACED.split(text))
+
+
 def _simplified_character(character: str) -> str:
     kind = unicodedata.category(character)
     if character in _PLAIN_FORMS or kind == "Pd":
@@ -103,8 +117,9 @@ def _simplified_character(character: str) -> str:
         return ""
     if kind[0] not in "LMN" and not (kind == "So" and _IS_EMOJI(character)):
         return " "
-    if unicodedata.name(character, "").startswith(("LATIN", "GREEK")):
-        character = unicodedata.normalize("NFD", character)[0]
+    base = unicodedata.normalize("NFD", character)[0]
+    if base != character and unicodedata.name(character, "").startswith(("LATIN", "GREEK")):
+        character = base
     folded = character.casefold()
     return _PLAIN_FORMS.get(folded, folded)
 
@@ -112,4 +127,6 @@ def _simplified_character(character: str) -> str:
 def _overlapping_pieces(run: re.Match[str]) -> str:
     """A word may start at any character. Alphabets need longer pieces to tell words apart."""
     text = run[0]
+    if not _HAS_ALPHABET(text):
+        return " ".join(set(map(add, text, text[1:] + " ")))  # the same pieces, made faster
     return " ".join([text[i : i + (2 if c >= "\u2600" else 4)] for i, c in enumerate(text)])
