@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
+from itertools import product
 from typing import NamedTuple
 
 from rostra.models import words
@@ -25,12 +26,15 @@ def passage(text: str, search: str) -> list[Fragment]:
     """One line of plain text around the longest term, in pieces. The start, if none is there."""
     terms = terms_of(checked("search", Search, search) or "")
     line = " ".join(_BLOCK_MARKS.sub(_unless_apostrophe, words.without_marks(text)).split())
-    folded = words.fold(line)
-    found = next((_first(line, term) for term in terms if term in folded), 0)
+    found, end = _first(line, terms)
     near = max(0, min(found - _LEAD, len(line) - LENGTH))
     start, stop = _word_edge(line, near), _word_edge(line, near + LENGTH)
-    shown = f"{'…' * (start > 0)}{line[start:stop].strip()}{'…' * (stop < len(line))}"
-    return list(_fragments(shown, terms))
+    lead = "…" * (start > 0)
+    body = lead + line[start:stop].rstrip()
+    places = list(_places(body, terms))
+    if end > stop:  # a phrase too long to show whole
+        places.append((len(lead) + found - start, len(body)))
+    return list(_fragments(body + "…" * (stop < len(line)), places))
 
 
 def _unless_apostrophe(mark: re.Match[str]) -> str:
@@ -38,13 +42,17 @@ def _unless_apostrophe(mark: re.Match[str]) -> str:
     return mark[0] if len(around) == 3 and around[::2].isalpha() else ""
 
 
-def _first(line: str, term: str) -> int:
-    """Where the term first is. A long text is taken a part at a time."""
-    for step in range(0, len(line), _STEP):
-        start = _word_edge(line, step)
-        for at, _ in _places(line[start : start + 2 * _STEP], [term]):
-            return start + at
-    return 0
+def _first(line: str, terms: Sequence[str]) -> tuple[int, int]:
+    """Where the first term that is there starts and ends. No more is folded than it takes."""
+    overlap = _LEAD + 2 * max(map(len, terms), default=0)
+    stride = max(_STEP, 2 * overlap)
+    starts = [_word_edge(line, at) for at in range(0, len(line), stride)]
+    folded = cache(lambda start: words.fold(line[start : start + stride + overlap]))
+    for term, start in product(terms, starts):
+        if term in folded(start):
+            found, end = next(_places(line[start : start + stride + overlap], [term]))
+            return start + found, start + end
+    return 0, 0
 
 
 def _places(text: str, terms: Sequence[str]) -> Iterator[tuple[int, int]]:
@@ -65,9 +73,9 @@ def _word_edge(line: str, at: int) -> int:
     return space + 1 if space >= 0 or at <= 20 else at
 
 
-def _fragments(text: str, terms: Sequence[str]) -> Iterator[Fragment]:
+def _fragments(text: str, places: list[tuple[int, int]]) -> Iterator[Fragment]:
     done = 0
-    for start, stop in sorted(_places(text, terms), key=lambda place: (place[0], -place[1])):
+    for start, stop in sorted(places, key=lambda place: (place[0], -place[1])):
         if start > done:
             yield Fragment(text[done:start], False)
         if stop > done:

@@ -34,6 +34,19 @@ def test_a_long_text_is_cut_around_its_match(before):
     assert (shown[0] == "…", shown[-1] == "…") == (before > 100, before < len(FILLER))
 
 
+@pytest.mark.parametrize("before", [0, 230, 995, 1020, 1995, len(FILLER)])
+@pytest.mark.parametrize("last", ["Tallinn", "z", "don’t", "塔林"])
+def test_the_last_word_is_marked(before, last):
+    assert marked(f"{FILLER[:before]} {last}", last).endswith(f"[{last}]")
+
+
+@pytest.mark.parametrize("length", [40, 100, 700])
+def test_a_phrase_too_long_to_show_is_marked_as_far_as_it_is_shown(length):
+    phrase = " ".join(f"w{number}" for number in range(100, 100 + length))
+    shown = marked(f"{FILLER}{phrase} {FILLER}", f'"{phrase}"')
+    assert "up. [w100 w101" in shown and shown.endswith("]…")
+
+
 async def test_the_api_gives_a_passage_in_pieces(sqlite_gateway):
     await publish(sqlite_gateway, ["Free buses"])
     query = '{ arguments { nodes { passage(search: "BUS") { text matched } } } }'
