@@ -110,8 +110,10 @@ def _only_index(read_scope: ReadScope, shape: frozenset[str]) -> str | None:
     """Given a choice, MariaDB reads these indexes from their ends, wherever the page starts."""
     if finds_few(shape):
         return None
+    if "one_status" in shape:
+        return "idx_topics_status_log"
     if "status" in shape:
-        return "idx_topics_status_log" if "one_status" in shape else None
+        return "idx_topics_status_log, idx_topics_log"  # for rare statuses, and for common ones
     return "idx_topics_visibility_log" if read_scope is ReadScope.PUBLIC else None
 
 
