@@ -10,6 +10,7 @@ from datetime import datetime
 import pytest
 
 from rostra.resolvers.events import webhooks
+from rostra.subscriptions import documents
 from rostra.workers.webhooks import client
 from tests.support import ROOT, prose, refused, rostra, staff, until
 from tests.support.streams import EVENTS, POSTS, confined, feed, metric, subscribe
@@ -130,6 +131,17 @@ async def test_a_receiver_that_hangs_delays_nobody(sqlite_gateway, receiver):
         posts = [await post(gateway, topic) for _ in range(3)]
         assert await brisk.ids(3) == await live.ids(3) == posts
     assert len(slow[0].attempts) == 10
+
+
+async def test_a_webhook_past_its_keys_allowance_says_so(sqlite, launch, receiver, monkeypatch):
+    gateway = await launch(sqlite, rate_limits=True, **hooks.LOOPBACK)
+    with monkeypatch.context() as patch:
+        patch.setattr(documents, "MAX_BYTES", 0)
+        hook = await hooks.create(gateway.admin, receiver)
+        posted = await post(gateway, await gateway.open_topic())
+        assert "Too many different subscriptions" in (await hook.fails())["lastError"]
+    await hook.retry()
+    assert await hook.ids(1) == [posted]
 
 
 async def test_no_answer_and_no_receiver_are_failures(sqlite_gateway, monkeypatch):

@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from rostra.allowance.accounts import Allowances
-from rostra.errors import RateLimited, RostraError, Unauthenticated, Unavailable
+from rostra.errors import RostraError, Unauthenticated, Unavailable
 from rostra.resolvers.core.callers import ANYONE, Caller
 from rostra.resolvers.core.context import Context, Runtime
 from rostra.resolvers.events import feeds, webhooks
@@ -92,7 +92,7 @@ class Deliveries:
             try:
                 if (fault := await self._follow(id)) is None:
                     return
-            except (Unavailable, Unauthenticated, RateLimited):  # its key may have been replaced
+            except (Unavailable, Unauthenticated):  # its key may have been replaced
                 await asyncio.sleep(_RESTART_SECONDS)
                 due = self._runtime.clock()
                 continue
