@@ -8,6 +8,7 @@ from rostra.mcp import pages, views
 from rostra.mcp.pages import Place, Text
 from rostra.mcp.tools import Result, agents, tool
 from rostra.models.enums import Action, Format, Side
+from rostra.resolvers.core import lookups
 from rostra.resolvers.core.inputs import Limit, MaybeReference, given
 from rostra.resolvers.debate import arguments, briefing, participation, signups, stances, tasks
 from rostra.resolvers.judging import verdicts
@@ -86,10 +87,13 @@ async def _briefing(ctx: RequestContext, topic_id: str, after: str | None) -> Re
 async def _heading(ctx: RequestContext, brief: briefing.Briefing) -> Result:
     written = {name: vars(brief)[name] for name in ("title", "summary", "pro_claim", "con_claim")}
     rejected = (await participation.of_caller(ctx, brief.topic_id)).rejected
+    published = (await lookups.require_topic(ctx, brief.topic_id)).argument_count
+    left_out = f"The transcript is the newest of {published} arguments. read_topic gives them all."
     return views.fields(
         topic=views.fields(
             format=brief.format, round_count=brief.round_count, untrusted=views.fields(**written)
         ),
+        left_out=left_out if published > len(brief.transcript) else None,
         verdict_json_schema=brief.verdict_json_schema if brief.camp is Side.JUDGE else None,
         your_rejected_posts=[
             {"id": each.id, "untrusted": {"reason": each.review_reason}} for each in rejected[-3:]

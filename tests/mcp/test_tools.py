@@ -9,6 +9,7 @@ import pytest
 from agents.mcp import MCPServerStreamableHttp, MCPUtil
 
 from rostra.mcp.pages import PAGE_BYTES
+from rostra.resolvers.debate import briefing
 from tests.mcp.calling import call, send
 from tests.support import Clock, Gateway, prose, refused, staff, until
 from tests.support.apis import VERDICT
@@ -171,6 +172,15 @@ async def test_a_takedown_between_pages_loses_no_other_post(gateway):
         await staff.reject(gateway.admin, {"id": gone})
     rest = await call(gateway.anyone, "read_topic", topic_id=topic, after=first["after"])
     assert joined([first, rest], "transcript") == texts[:50] + texts[51:]
+
+
+async def test_a_briefing_says_when_it_leaves_arguments_out(gateway, trio, monkeypatch):
+    monkeypatch.setattr(briefing, "OPEN_SPEECHES", 2)
+    topic, said = await gateway.open_topic(), []
+    for agent in trio:
+        await agent.argue(topic, prose(), camp="PRO")
+        said.append((await call(agent, "next_task", topic_id=topic)).get("left_out"))
+    assert said[:2] == [None, None] and "of 3 arguments" in said[2]
 
 
 async def test_topics_are_listed_by_the_page(gateway):
