@@ -4,6 +4,7 @@ import asyncio
 from functools import partial
 from typing import Literal
 
+from rostra.allowance.accounts import Account
 from rostra.allowance.meter import Meter
 from rostra.models.engine.drivers import Connection, Mode
 from rostra.models.engine.drivers.mysql import MysqlConnection, Server
@@ -51,6 +52,11 @@ class Database:
     def transaction(self, meter: Meter | None = None) -> Transaction:
         """`meter` says whose turn the transaction takes."""
         return Transaction(Lease(self.pools["writes"], meter or Meter()), self.dialect, Meter())
+
+    def has_backlog(self, account: Account) -> bool:
+        """Whether its next read would wait behind its own earlier ones."""
+        is_at_share = not self.pools["requests"].places.is_under_share(account)
+        return is_at_share or self.long_reads.is_awaited_by(account)
 
     async def close(self) -> None:
         await asyncio.gather(*(pool.close() for pool in self.pools.values()))

@@ -104,8 +104,9 @@ class TimedLease(Lease):
         await super().begin()
 
     async def _queue(self, gate: Gate) -> None:
+        ends = monotonic() + QUEUE_SECONDS
         try:
-            await gate.enter(self._meter.account, QUEUE_SECONDS)
+            await gate.enter(self._meter.account, lambda: ends - monotonic())
         except TimeoutError:
             self._meter.stop(Postponed())
         self._place = gate

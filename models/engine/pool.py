@@ -10,6 +10,8 @@ from rostra.allowance.gates import Gate
 from rostra.errors import RateLimited, Unavailable
 from rostra.models.engine.drivers import STATEMENT_SECONDS, Connection, Unreachable
 
+MAX_WAIT_SECONDS = 60
+
 
 class Pool:
     def __init__(
@@ -20,6 +22,7 @@ class Pool:
         self._closed = False
         self._connect = connect
         self._idle: list[Connection] = []
+        self._last_served = 0.0
 
     @property
     def size(self) -> int:
@@ -31,11 +34,11 @@ class Pool:
 
     async def take(self, account: Account = OWN_WORK) -> Connection:
         """A connection whose transaction has begun."""
-        deadline = monotonic() + STATEMENT_SECONDS
+        asked = monotonic()
         if not self.places.try_to_enter(account):
-            await self._queue(account)
+            await self._queue(account, asked)
         try:
-            return await self._begin(deadline)
+            return await self._begin(self._deadline(asked))
         except BaseException:
             self.places.leave(account)
             raise
@@ -46,6 +49,7 @@ class Pool:
             connection.close()
         elif connection.usable:
             self._idle.append(connection)
+            self._last_served = monotonic()
         self.places.leave(account)
 
     async def close(self) -> None:
@@ -61,9 +65,13 @@ class Pool:
         while self._idle:
             self._idle.pop().close()
 
-    async def _queue(self, account: Account) -> None:
+    def _deadline(self, asked: float) -> float:
+        """A queue that moves is only long, so it is waited for longer than one that is stuck."""
+        return min(max(asked, self._last_served) + STATEMENT_SECONDS, asked + MAX_WAIT_SECONDS)
+
+    async def _queue(self, account: Account, asked: float) -> None:
         try:
-            await self.places.enter(account, STATEMENT_SECONDS)
+            await self.places.enter(account, lambda: self._deadline(asked) - monotonic())
         except TimeoutError:
             has_others = self.places.is_held_by(account) or self.places.is_awaited_by(account)
             if account.is_limited and self.size > 1 and has_others:

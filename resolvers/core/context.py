@@ -61,6 +61,7 @@ class Context:
         self.meter = db.meter
         self.texts: Texts = None  # the long columns that lookups and pages load
         self.common: Context | None = None  # loads what is the same for every caller, if not this
+        self.keeps_snapshot = False  # so it computes its figures itself
         self.topics_read: set[str] = set()
         self.read_private = False  # it asked for a topic that is not public
         self.read_head = False
@@ -86,13 +87,6 @@ class Context:
         """The place in the log at which this snapshot stands."""
         self.read_head = True
         return self.load(_head, None)
-
-    def report_head(self, head: Cursor) -> None:
-        """For an answer that was read at `head`: a stream that follows on must miss nothing."""
-        self.read_head = True
-        if None not in self._loads[_head]:
-            self._loads[_head][None] = self.runtime.loop.create_future()
-            self._loads[_head][None].set_result(head)
 
     async def read(self, work: Callable[[], Awaitable[V]], *, patient: bool = False) -> V:
         """Runs `work`, and again in a newer snapshot if it is long and has to wait its turn.

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from rostra.allowance.meter import Meter
 from rostra.errors import RateLimited
+from rostra.models.engine import drivers
 from rostra.resolvers.core.context import Context
 
 T = TypeVar("T")
@@ -39,14 +40,36 @@ class _Computation:
             await ctx.close()
 
 
+class _Borrower(Context):
+    """Reads the snapshot of a request that has more to read from it."""
+
+    async def close(self) -> None:
+        self.forget()
+
+
 _latest: dict[Hashable, _Computation] = {}
 
 
 async def shared(ctx: Context, key: Hashable, compute: Compute[T]) -> T:
-    """`compute` reads a snapshot of its own, which holds all that preceded this request.
+    """`compute` reads a snapshot of its own, unless the request must keep to one."""
+    if not ctx.keeps_snapshot:
+        return await _join(ctx, key, compute)
+    borrower = _Borrower(ctx.runtime, ctx.caller, ctx.db)
+    try:
+        return await compute(borrower)
+    finally:
+        ctx.read_clock |= borrower.read_clock
+        borrower.forget()
 
-    Callers share it only if they may read the same, and it stops when the last has hung up.
+
+async def _join(ctx: Context, key: Hashable, compute: Compute[T]) -> T:
+    """Callers share it only if they may read the same, and it stops when the last has hung up.
+
+    It is no older than the request's cursor, so a stream that follows on misses nothing.
     """
+    if ctx.meter.spent > drivers.STATEMENT_SECONDS:
+        ctx.meter.stop(drivers.took_too_long())
+    cursor = await ctx.head()
     key = (id(ctx.runtime), ctx.caller.read_scope, ctx.caller.viewer, key)
     await ctx.db.release()  # or those who wait could hold all the connections that it may use
     while True:
@@ -58,15 +81,17 @@ async def shared(ctx: Context, key: Hashable, compute: Compute[T]) -> T:
         ):
             joined = _latest[key] = _Computation(ctx, compute, joined)
         joined.askers += 1
+        begins_later = joined.began_at is None
         try:
             head, value = await asyncio.shield(joined.task)
         except RateLimited:
             if joined.account is ctx.account:
                 raise
         else:
-            ctx.read_clock |= joined.ctx.read_clock
-            ctx.report_head(head)
-            return value  # type: ignore[no-any-return]
+            if begins_later or head.position >= cursor.position:
+                ctx.read_clock |= joined.ctx.read_clock
+                ctx.meter.spent += joined.ctx.meter.spent
+                return value  # type: ignore[no-any-return]
         finally:
             joined.askers -= 1
             if not joined.askers:

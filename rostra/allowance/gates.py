@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
@@ -27,20 +27,23 @@ class Gate:
         self._waiting: dict[Claimant, deque[asyncio.Future[None]]] = {}
 
     def try_to_enter(self, caller: Claimant) -> bool:
-        if self._has_place() and self._is_under_share(caller):
+        if self._has_place() and self.is_under_share(caller):
             self._admit(caller)
             return True
         return False
 
-    async def enter(self, caller: Claimant, seconds: float | None = None) -> None:
-        """Raises `TimeoutError` after waiting for `seconds`."""
+    async def enter(self, caller: Claimant, time_left: Callable[[], float] | None = None) -> None:
+        """Raises `TimeoutError` once `time_left`, which may grow meanwhile, has run out."""
         if self.try_to_enter(caller):
             return
         turn = asyncio.get_running_loop().create_future()
         self._waiting.setdefault(caller, deque()).append(turn)
         try:
-            async with asyncio.timeout(seconds):
-                await asyncio.shield(turn)
+            while not turn.done():
+                seconds = time_left() if time_left else None
+                if seconds is not None and seconds <= 0:
+                    raise TimeoutError
+                await asyncio.wait([turn], timeout=seconds)
         except BaseException:
             if turn.done():
                 self.leave(caller)
@@ -63,6 +66,9 @@ class Gate:
     def is_held_by(self, caller: Claimant) -> bool:
         return caller in self._held
 
+    def is_under_share(self, caller: Claimant) -> bool:
+        return self._held.get(caller, 0) < self._share or not caller.is_limited
+
     @contextmanager
     def closed(self) -> Iterator[None]:
         """Lets nobody else in during the block."""
@@ -74,7 +80,7 @@ class Gate:
             self._fill()
 
     def _fill(self) -> None:
-        while self._has_place() and (ready := list(filter(self._is_under_share, self._waiting))):
+        while self._has_place() and (ready := list(filter(self.is_under_share, self._waiting))):
             caller = min(ready, key=self._rank)
             turns = self._waiting.pop(caller)
             turns.popleft().set_result(None)
@@ -88,9 +94,6 @@ class Gate:
 
     def _has_place(self) -> bool:
         return self.in_use < self.size and not self._closings
-
-    def _is_under_share(self, caller: Claimant) -> bool:
-        return self._held.get(caller, 0) < self._share or not caller.is_limited
 
     def _admit(self, caller: Claimant) -> None:
         self.in_use += 1

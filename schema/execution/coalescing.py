@@ -38,7 +38,9 @@ async def run_together(
     ctx: RequestContext, batch_key: Hashable, fields: Sequence[Field], variables: VariableValues
 ) -> Result:
     """The first to arrive leads: it waits one turn of the event loop, then runs for all."""
-    key = (ctx.gateway, batch_key)
+    # A run takes its leader's turn for a connection, so one who has a backlog leads nobody else.
+    has_backlog = ctx.runtime.database.has_backlog(ctx.account)
+    key = (ctx.gateway, batch_key, ctx.account if has_backlog else None)
     followers = _forming.get(key)
     if followers is None or len(followers) + 1 >= MAX_BATCH:
         share = await _lead(ctx, key, fields, variables)

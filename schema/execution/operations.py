@@ -22,10 +22,12 @@ from graphql import (
 from graphql.execution import VariableValues
 
 from rostra.caches.erasure import on_erasure
+from rostra.errors import RateLimited
 from rostra.gateway import Gateway, RequestContext
 from rostra.http.failures import public_error
 from rostra.models.tables import Event
 from rostra.resolvers.core.context import Context
+from rostra.resolvers.core.sharing import shared
 from rostra.schema import markdown
 from rostra.schema.execution import limits
 from rostra.schema.execution.coalescing import run_together
@@ -42,6 +44,7 @@ CACHE_BYTES = 32 * 2**20
 _BYTES_A_SELECTION = 4000  # its tokens, its nodes and its plans
 _PLANS = 4
 SHORT_DOCUMENT = 600  # characters, which take a few milliseconds
+_GO_WITH_FIGURES = ("cursor", "__typename")
 
 
 class Prepared:
@@ -151,10 +154,17 @@ class Operation(NamedTuple):
     async def run(self, ctx: RequestContext) -> Result:
         if self.kind is OperationType.MUTATION:
             return await self._mutate(ctx)
-        if self.needs_strawberry(ctx):
-            return await ctx.read(lambda: self._execution(ctx.gateway, ctx).query(self.fields))
-        if self.prepared.size.is_shared:
+        if self.prepared.size.is_shared and not self.needs_strawberry(ctx):
             return await run_together(ctx, self.batch_key(), self.fields, self.variables)
+        figures = self._figures_alone()
+        has_ratings = "leaderboard" in figures  # whose fit is too slow to hold a snapshot for
+        if self.needs_strawberry(ctx):
+            ctx.keeps_snapshot = not has_ratings
+            return await ctx.read(lambda: self._execution(ctx.gateway, ctx).query(self.fields))
+        if figures and not has_ratings:
+            question = self.prepared.identity, repr(self.variables.coerced), ctx.caller.key_hash
+            return await ctx.read(lambda: shared(ctx, question, self._read_for_all))
+        ctx.keeps_snapshot = not has_ratings
         waiting_first = sorted(self.fields, key=lambda field: not field.resolver.waits)
         result = await self._read(ctx, waiting_first)
         if result.data:
@@ -173,6 +183,19 @@ class Operation(NamedTuple):
 
     def _execution(self, gateway: Gateway, ctx: Context) -> Execution:
         return Execution(ctx, gateway.extensions, self.prepared.identity, self.raw_variables)
+
+    def _figures_alone(self) -> list[str]:
+        """The names of its root fields, if it asks for nothing but figures."""
+        fields = [field for field in self.fields if field.name not in _GO_WITH_FIGURES]
+        return [field.name for field in fields] if all(f.has_figures for f in fields) else []
+
+    async def _read_for_all(self, ctx: Context) -> Result:
+        ctx.keeps_snapshot = True
+        result = await self._read(ctx, self.fields)
+        for cause in result.causes:
+            if isinstance(cause, RateLimited):  # which is no answer for the other callers
+                raise cause
+        return result
 
     async def _read(
         self, ctx: Context, fields: list[Field], known: Mapping[Field, Any] = {}

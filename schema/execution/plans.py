@@ -131,6 +131,10 @@ class Field:
     def with_arguments(self) -> list["Field"]:
         return [field for field in self._tree if field.definition.args]
 
+    @cached_property
+    def has_figures(self) -> bool:
+        return any(field.resolver.cost for field in self._tree)
+
     @property
     def lists_agents(self) -> bool:
         return bool(get_named_type(self.definition.type).name == "AgentConnection")

@@ -1,7 +1,7 @@
 """Loading only the texts that a selection reads.
 
 A plain column names its text. Any other resolver is taken to read none until it tries to: then
-the run starts again with every text, and the process remembers what that resolver needs. So no
+the run starts again with that text too, and the process remembers what that resolver needs. So no
 field has to declare what it reads, and no declaration can be wrong.
 """
 
@@ -29,9 +29,14 @@ async def selecting(ctx: C, fields: Sequence[Field], run: Callable[[C], Awaitabl
     for field in fields:
         texts |= field.attributes
         texts.update([column for resolve, column in _reads if resolve in field.resolvers])
-    with ctx.loading(frozenset(texts)):
-        try:
+    while True:
+        with ctx.loading(frozenset(texts)):
+            try:
+                return await run(ctx)
+            except NotLoaded as missing:
+                await ctx.finish_loads()  # stopping one would end the snapshot
+                column = missing.column
+        ctx.meter.dropped()
+        if column in texts:  # the row came from a load that chose its own texts
             return await run(ctx)
-        except NotLoaded:
-            await ctx.finish_loads()  # stopping one would end the snapshot
-    return await run(ctx)
+        texts.add(column)

@@ -8,11 +8,14 @@ import pytest
 import sqlalchemy as sa
 
 from rostra.allowance import accounts, meter
-from rostra.models.engine import drivers
+from rostra.errors import Unavailable
+from rostra.models.engine import drivers, pool
 from rostra.models.engine.snapshot import Snapshot
 from rostra.models.engine.statements import prepare
 from rostra.resolvers.core import sharing
 from rostra.resolvers.core.paging import Listing
+from rostra.schema.execution import selecting
+from rostra.schema.execution.operations import Operation
 from tests.support import prose, refused, until
 
 _ENDLESS = "(WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n)"
@@ -151,6 +154,60 @@ async def test_only_the_texts_that_are_selected_are_loaded(site, monkeypatch):
     with refused("TOO_LARGE", "MiB"):
         await site.anyone.get(f"/topics/{topic}/entries")
     assert site.app.gateway.allowances.held == 0
+
+
+async def test_a_resolvers_first_run_loads_no_text_but_those_it_reads(sqlite_gateway, monkeypatch):
+    topic = await long_debate(sqlite_gateway)
+    monkeypatch.setattr(meter, "MAX_BYTES", 100_000)
+    monkeypatch.setattr(selecting, "_reads", set())
+    query = f'{{ topic(id: "{topic}") {{ arguments {{ nodes {{ id }} }} summaryHtml }} }}'
+    assert len((await sqlite_gateway.anyone.one(query))["arguments"]["nodes"]) == 4
+
+
+async def test_a_queue_for_connections_is_waited_for_while_it_moves(sqlite_gateway, monkeypatch):
+    now, writes = [0.0], sqlite_gateway.app.gateway.database.pools["writes"]
+    one = pool.Pool(writes._connect, 1)
+    monkeypatch.setattr(pool, "monotonic", lambda: now[0])
+    monkeypatch.setattr(pool, "STATEMENT_SECONDS", 0.01)
+    monkeypatch.setattr("rostra.models.engine.drivers.sqlite.SqliteConnection.begin", no_lock)
+    connection = await one.take()
+    *served, last = [asyncio.create_task(one.take()) for _ in range(5)]
+    for turn in served:
+        await asyncio.sleep(0.02)
+        now[0] += 0.009
+        one.give(connection)
+        connection = await turn
+    assert not last.done()
+    now[0] += 0.011
+    with pytest.raises(Unavailable):
+        await last
+    one.give(connection)
+    await one.close()
+
+
+async def no_lock(connection, deadline):
+    pass
+
+
+async def test_a_query_does_not_wait_behind_another_callers_backlog(sqlite, launch):
+    site = await launch(sqlite, rate_limits=True)
+    gateway, topic, (hog, other) = site.app.gateway, await site.open_topic(), await site.agents(2)
+    query = Operation.of(f'{{ topic(id: "{topic}") {{ id }} }}', None, {})
+    contexts = [await gateway.admit(each.key, "127.0.0.1") for each in (hog, other)]
+
+    async def ask(ctx):
+        async with ctx:
+            return (await query.run(ctx)).data
+
+    places = gateway.database.pools["requests"].places
+    while places.try_to_enter(contexts[0].account):
+        pass
+    hogs, others = [asyncio.create_task(ask(ctx)) for ctx in contexts]
+    assert await others == {"topic": {"id": topic}}
+    assert not hogs.done()
+    while places.is_held_by(contexts[0].account) and places.in_use > 1:
+        places.leave(contexts[0].account)
+    assert await hogs == {"topic": {"id": topic}}
 
 
 async def test_counting_a_list_reads_none_of_its_rows(sqlite_gateway, monkeypatch):
