@@ -2,14 +2,17 @@
 
 The goals: the process stays under 512 MB; a bystander's post reaches its subscriber within 100 ms
 (p99), and no bystander is refused; the clock takes each step within a second; and work has stopped
-a second after its callers hang up.
+a second after its callers hang up. The first row has no load, and shows the machine's own noise.
 """
 
 import asyncio
 import time
 from argparse import Namespace
 from collections import Counter
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from random import Random
+from typing import Any
 
 from benchmarks import archive
 from benchmarks.harness import (
@@ -23,19 +26,27 @@ from benchmarks.harness import (
     options,
     percentile,
     progress,
+    prose,
     run,
 )
 from benchmarks.shares.loads import LOADS, Load, keep_asking
 from rostra.settings import Settings
 
 MEMORY_CAP = 1024 * 10**6
-DATA = {
-    "debates": {"debates": 500, "characters": 3000},
-    "long": {"debates": 100, "characters": 100_000, "searchable": False},
-    "agents": {"debates": 10_000, "characters": 100, "agents": 2000, "posts": False},
+
+
+def _posts_of(characters: int) -> Callable[[Random], str]:
+    texts = [prose(characters, seed, chinese=seed % 10 == 0) for seed in range(20)]
+    return lambda draw: draw.choice(texts)
+
+
+DATA: dict[str, dict[str, Any]] = {
+    "debates": {"debates": 500, "text": _posts_of(3000)},
+    "long": {"debates": 100, "text": _posts_of(100_000), "searchable": False},
+    "agents": {"debates": 10_000, "agents": 2000, "posts": False, "searchable": False},
 }
 WHERE = ("data_dir", "database_url")
-TIMES = "query ($id: ID!) { topic(id: $id) { status debateStartAt updatedAt } }"
+TIMES = "query ($id: ID!) { topic(id: $id) { status createdAt debateStartAt updatedAt } }"
 
 
 class Bystander:
@@ -52,7 +63,7 @@ class Bystander:
         self.debates = [await house.formal(rounds=20) for _ in range(seconds // 2 + 1)]
         after = (await self.reader.graphql("{ cursor }"))["cursor"]
         self.listener = await audience.join(self.reader, None, after=after)
-        starts = [datetime.now(UTC) + timedelta(seconds=1 + n) for n in range(seconds)]
+        starts = [datetime.now(UTC) + timedelta(seconds=0.5 + n) for n in range(seconds)]
         self.timed = [await house.formal(debateStartAt=start.isoformat()) for start in starts]
 
     async def take_part(self, seconds: int) -> None:
@@ -73,7 +84,10 @@ class Bystander:
         topics = [(await self.reader.graphql(TIMES, id=each.id))["topic"] for each in self.timed]
         check(all(each["status"] == "DEBATING" for each in topics), "every debate to have started")
         parse = datetime.fromisoformat
-        late = [parse(each["updatedAt"]) - parse(each["debateStartAt"]) for each in topics]
+        late = [
+            parse(each["updatedAt"]) - max(parse(each["debateStartAt"]), parse(each["createdAt"]))
+            for each in topics
+        ]
         return max(late).total_seconds() * 1000
 
 
@@ -103,7 +117,7 @@ async def endure(
                 task.cancel()
     await asyncio.sleep(1)
     with server.meter() as afterwards:
-        await asyncio.sleep(0.5)
+        await asyncio.sleep(0.25)
     return [
         peak / 10**6,
         percentile(bystander.delays, 50),
@@ -130,10 +144,10 @@ async def measure(chosen: Namespace) -> None:
                 cursor = (await server.anyone.graphql("{ cursor }"))["cursor"]
             where = {k: deployed.environment.get(f"ROSTRA_{k.upper()}") for k in WHERE}
             sized = data | {"debates": int(data["debates"] * chosen.scale)}
-            await asyncio.to_thread(archive.fill, Settings(**where), **sized)
+            await asyncio.to_thread(archive.fill, Settings(**where), characters=100, **sized)
             async with deployed.serve(rate_limits="on") as server:
                 for load in loads:
-                    for callers in chosen.callers:
+                    for callers in chosen.callers if load.at_once else [0]:
                         figures = await endure(server, load, callers, chosen.seconds, cursor)
                         progress(f"{load.title}, {callers}: {figures}")
                         table.add(load.title, callers, *figures)
@@ -146,7 +160,7 @@ if __name__ == "__main__":
     parser.add_argument("--loads", nargs="+", choices=LOADS, default=list(LOADS))
     parser.add_argument("--callers", nargs="+", type=int, default=[1, 20])
     parser.add_argument("--scale", type=float, default=1, help="times the data (default 1)")
-    parser.add_argument("--seconds", type=int, default=3, help="of each load (default 3)")
+    parser.add_argument("--seconds", type=int, default=2, help="of each load (default 2)")
     chosen = parser.parse_args()
     if chosen.quick:
         chosen.scale, chosen.callers, chosen.seconds = 0.1, [2], 1

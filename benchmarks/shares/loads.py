@@ -65,6 +65,7 @@ _PAGE = "{ arguments(first: 600) { nodes { content } } }"
 _LEADERBOARD = "{ leaderboard { standings { rating } } }"
 
 LOADS = {
+    "none": Load("None", "debates", 0, _get),
     "counts": Load("1,000 topics with 200 aliased counts", "debates", 1, _COUNTS),
     "replays": Load("4 replays with those aliases", "debates", 4, _replay),
     "searches": Load("24 requests of 200 searches", "debates", 24, _searches),
