@@ -17,6 +17,7 @@ from rostra.http.messages import Answer, Headers, caching_headers
 from rostra.http.reads import Read
 from rostra.http.requests import (
     address_of,
+    begin_unless_gone,
     idempotency_of,
     key_of,
     read_body,
@@ -60,7 +61,7 @@ class RestEndpoint:
         read = Read(scope, caller, account, *where, scope["query_string"])
         answer = read.kept(gateway.answers)
         if answer is None:
-            async with await gateway.begin(caller, account, key) as ctx:
+            async with await begin_unless_gone(request, gateway, caller, account, key) as ctx:
                 answer = await self._read(request, ctx, read, send)
         if answer:
             await read.send(answer, send, request.headers.get("if-none-match"))

@@ -20,6 +20,7 @@ from rostra.allowance.accounts import (
     Account,
     Allowances,
 )
+from rostra.allowance.memory import share_one_heap
 from rostra.allowance.meter import Meter
 from rostra.caches.answers import AnswerCache
 from rostra.caches.erasure import Erasure
@@ -80,6 +81,7 @@ class Gateway:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[Self]:
         settings = self.settings
+        share_one_heap()
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self.database.close)
             await asyncio.to_thread(migrations.set_up, settings)
@@ -95,6 +97,7 @@ class Gateway:
                 _alongside(self.tail.run()),
                 repeating(TICK_SECONDS, self.tick),
                 repeating(TICK_SECONDS, self.key_cache.record_uses),
+                repeating(TICK_SECONDS, self.allowances.give_back_memory),
                 repeating(SWEEP_SECONDS, self.sweep),
             ):
                 await stack.enter_async_context(work)
@@ -121,7 +124,9 @@ class Gateway:
 
     async def begin(self, caller: Caller, account: Account, key: str | None) -> "RequestContext":
         """For a request that has been identified, and that no kept answer serves."""
-        await self.allowances.arrivals.wait_for_start(account)
+        arrivals = self.allowances.arrivals
+        if not arrivals.try_to_start(account):
+            await arrivals.wait_for_start(account)
         return RequestContext(self, caller, account, key)
 
     async def identify(self, key: str | None, address: str) -> tuple[Caller, Account]:

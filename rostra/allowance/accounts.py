@@ -9,6 +9,7 @@ from ipaddress import IPv6Address, IPv6Network
 from time import monotonic
 from weakref import WeakValueDictionary
 
+from rostra.allowance import memory
 from rostra.allowance.arrivals import Arrivals
 from rostra.allowance.gates import Gate
 from rostra.errors import RateLimited
@@ -27,6 +28,7 @@ PROCESS_BYTES = 128 * 2**20
 ASSURED_BYTES = 2 * 2**20  # what a caller may hold however much the others do
 
 _RECENT_SECONDS = 30
+_WORTH_GIVING_BACK = 16 * 2**20
 
 
 class Allowances:
@@ -35,6 +37,7 @@ class Allowances:
     def __init__(self, enabled: bool) -> None:
         self.enabled = enabled
         self.held = 0
+        self.most_held = 0  # since memory was last given back
         self.turns = Gate(1, 1)  # on the event loop, for work that has been long on it
         self.arrivals = Arrivals()
         self.documents = Gate(1, 1)  # for parsing long ones
@@ -47,6 +50,11 @@ class Allowances:
         if (account := self._active.get(who)) is None:
             account = self._active[who] = self._referenced.setdefault(who, Account(self))
         return account
+
+    async def give_back_memory(self) -> None:
+        if self.most_held - self.held > _WORTH_GIVING_BACK:
+            self.most_held = self.held
+            memory.give_back()
 
     def forget_idle(self) -> None:
         self._active = {who: each for who, each in self._active.items() if each.recent > 0.1}
@@ -83,7 +91,9 @@ class Account:
     def hold(self, size: int) -> None:
         """Counts bytes that were loaded for it, or that wait for it to read them."""
         self.held += size
-        self.process.held += size
+        process = self.process
+        process.held += size
+        process.most_held = max(process.most_held, process.held)
 
     def release(self, size: int) -> None:
         self.hold(-size)

@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.types import Receive, Scope
 
-from rostra.allowance.accounts import household
+from rostra.allowance.accounts import Account, household
 from rostra.errors import RateLimited, TooLarge, Unauthenticated
-from rostra.gateway import Gateway
+from rostra.gateway import Gateway, RequestContext
+from rostra.resolvers.core.callers import Caller
 from rostra.resolvers.core.transactions import Idempotency
 
 T = TypeVar("T")
@@ -98,6 +99,16 @@ def replaying(body: bytes, receive: Receive) -> Receive:
         return messages.pop() if messages else dict(await receive())
 
     return replay
+
+
+async def begin_unless_gone(
+    request: Request, gateway: Gateway, caller: Caller, account: Account, key: str | None
+) -> RequestContext:
+    """`Gateway.begin`, for a request with no body left to read."""
+    arrivals = gateway.allowances.arrivals
+    if not arrivals.try_to_start(account):
+        await unless_gone(request, arrivals.wait_for_start(account))
+    return RequestContext(gateway, caller, account, key)
 
 
 async def until_gone(request: Request) -> None:

@@ -16,7 +16,13 @@ from rostra.http.documents import parse_json
 from rostra.http.failures import public_error
 from rostra.http.messages import Answer, caching_headers, error_headers
 from rostra.http.reads import Read
-from rostra.http.requests import bearer, idempotency_of, receive_body, unless_gone
+from rostra.http.requests import (
+    bearer,
+    begin_unless_gone,
+    idempotency_of,
+    receive_body,
+    unless_gone,
+)
 from rostra.schema.execution.errors import formatted
 from rostra.schema.execution.operations import SHORT_DOCUMENT, Operation
 from rostra.schema.transports import requests
@@ -95,8 +101,9 @@ class _Exchange:
             read = Read(scope, caller, account, self._media_type, scope["query_string"], body)
             if self._accepted.json and (kept := read.kept(gateway.answers)):
                 return await read.send(kept, self._send, self._header(b"if-none-match"))
-            async with await gateway.begin(caller, account, key) as ctx:
-                await ctx.meter.pace()  # so that reading a large body is charged too
+            async with await begin_unless_gone(self._request, gateway, caller, account, key) as ctx:
+                if ctx.meter.is_due():  # asked now, so that reading a large body is charged too
+                    await unless_gone(self._request, ctx.meter.pace())
                 await self._run(ctx, body, read)
         except ClientDisconnect:
             raise

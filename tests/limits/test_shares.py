@@ -210,6 +210,18 @@ async def test_a_query_does_not_wait_behind_another_callers_backlog(sqlite, laun
     assert await hogs == {"topic": {"id": topic}}
 
 
+@pytest.mark.parametrize("path", ["/graphql?query={cursor}", "/api/v1/topics"])
+async def test_a_request_that_has_yet_to_start_ends_on_hang_up(sqlite_gateway, monkeypatch, path):
+    arrivals = sqlite_gateway.app.gateway.allowances.arrivals
+    monkeypatch.setattr(arrivals, "try_to_start", lambda _: False)
+    account = sqlite_gateway.app.gateway.allowances.of("127.0.0.1")
+    with arrivals._next.closed():
+        request = asyncio.create_task(sqlite_gateway.http.get(path))
+        await until(lambda: arrivals._next.is_awaited_by(account))
+        await hang_up([request])
+        await until(lambda: not arrivals._next.is_awaited_by(account))
+
+
 async def test_counting_a_list_reads_none_of_its_rows(sqlite_gateway, monkeypatch):
     topic, loaded, select = await long_debate(sqlite_gateway), [], Snapshot.union
 
