@@ -35,7 +35,8 @@ FIRST_DEBATE = datetime(2025, 1, 1, tzinfo=UTC)  # and one every five minutes
 UNINDEXED = """
 from rostra.cli import main
 from rostra.resolvers.search import index
-index.add_argument = lambda *_: None
+async def add_nothing(*_): pass
+index.add_argument = add_nothing
 main()
 """
 

@@ -178,7 +178,12 @@ async def browser():
     from playwright.async_api import async_playwright
 
     async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(executable_path=chromium)
+        # Each window would load two pages for its address bar, and start a spare renderer.
+        unused = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
+        # This flag replaces Playwright's own, so those of its list that matter here are repeated.
+        usual = "MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,PreconnectToSearch"
+        flags = [f"--disable-features={unused},{usual},HttpsUpgrades,PaintHolding"]
+        yield await playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
 @pytest.fixture

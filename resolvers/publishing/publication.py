@@ -87,7 +87,7 @@ async def _publish(ctx: WriteContext, topic: Topic, submission: Argument | Stanc
         return
     if topic.format is Format.OPEN and submission.kind is ArgumentKind.OPENING:
         await members.join(ctx, topic, [submission.agent_id], seen=True, debater=True)
-    index.add_argument(ctx, submission)
+    await index.add_argument(ctx, submission)
     changes: dict[str, Any] = members.count(
         ctx,
         topic,

@@ -4,6 +4,7 @@ An entry is keyed by its row's place in the log, so it is added at the commit. B
 write may have taken the row down or deleted it, and then nothing is added.
 """
 
+import asyncio
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,6 +17,8 @@ from rostra.models.tables import Argument, Published, Topic
 from rostra.models.tables.search import ArgumentEntry, SearchEntry, TopicEntry
 from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.context import WriteContext
+
+_LONG = 8000  # characters; folding more would hold up the event loop
 
 
 def _adding(entry: type[SearchEntry], model: type[Published], *where: Condition) -> Statement[Any]:
@@ -46,7 +49,7 @@ _REMOVE_ARGUMENTS = {
 
 
 def add_topic(ctx: WriteContext, topic: Topic) -> None:
-    _add(ctx, _ADD_TOPIC, topic.id, topic.title, topic.summary, *topic.tags)
+    _add(ctx, _ADD_TOPIC, topic.id, *words.entry(topic.title, topic.summary, *topic.tags))
 
 
 def update_topic(ctx: WriteContext, topic: Topic) -> None:
@@ -61,14 +64,17 @@ def remove_topic(ctx: WriteContext, topic: Topic) -> None:
     ctx.db.execute(_REMOVE_ARGUMENTS[ctx.db.dialect], topic=topic.id)
 
 
-def add_argument(ctx: WriteContext, argument: Argument) -> None:
-    _add(ctx, _ADD_ARGUMENT, argument.id, argument.content)
+async def add_argument(ctx: WriteContext, argument: Argument) -> None:
+    text = argument.content
+    entry = await asyncio.to_thread(words.entry, text) if len(text) > _LONG else words.entry(text)
+    _add(ctx, _ADD_ARGUMENT, argument.id, *entry)
 
 
 def remove_argument(ctx: WriteContext, argument: Argument) -> None:
     ctx.db.execute(_REMOVE_ARGUMENT, position=argument.log_position)
 
 
-def _add(ctx: WriteContext, statement: Statement[Any], row_id: str, *texts: str) -> None:
-    folded, codes = words.entry(*texts)
+def _add(
+    ctx: WriteContext, statement: Statement[Any], row_id: str, folded: str, codes: str
+) -> None:
     ctx.db.execute_last(statement, id=row_id, words=folded, codes=codes)

@@ -58,7 +58,7 @@ async def update(ctx: WriteContext, input: UpdateInput) -> Topic:
 
     sent = {name: getattr(asked, name) for name in sorted(asked.model_fields_set)}
     columns = {_NOTES.get(n, n): v for n, v in sent.items() if n in _WORDS or n in _NOTES}
-    changes = {n: value for n, value in columns.items() if _differs(value, getattr(topic, n))}
+    changes: dict[str, Any] = {n: v for n, v in columns.items() if _differs(v, getattr(topic, n))}
     texts = {name: value for name, value in sent.items() if name in _CONTEXTS}
     if await contexts.change(ctx, topic, **texts) or changes.keys() & _WORDS:
         changes["reworded_at"] = ctx.now
