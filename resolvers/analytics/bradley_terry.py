@@ -8,6 +8,7 @@ The figures are each agent's strength, then pro's advantage, then the length eff
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -45,8 +46,7 @@ class Fit:
         return Interval(AVERAGE + value, AVERAGE + low, AVERAGE + high)
 
     def figure(self, index: int) -> Interval:
-        margin = self._margin(lambda covariance: covariance[index, index])
-        return around(float(self.logits[index]) * POINTS_PER_LOGIT, float(margin))
+        return around(float(self.logits[index]) * POINTS_PER_LOGIT, float(self._margins[index]))
 
     def leads(self, agent: Ints, over: Ints) -> Floats:
         """A row for each pair: the lead in points, and how far its interval reaches each way."""
@@ -56,8 +56,9 @@ class Fit:
             [(self.logits[agent] - self.logits[over]) * POINTS_PER_LOGIT, margin]
         )
 
-    def lead(self, agent: int, over: int) -> Interval:
-        return around(*self.leads(np.array([agent]), np.array([over]))[0].tolist())
+    @cached_property
+    def _margins(self) -> Floats:
+        return self._margin(np.diagonal)
 
     def _margin(self, variance_in: Callable[[Floats], Floats]) -> Floats:
         square = Z95**2 * self.dispersion * variance_in(self.inverse)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from rostra.resolvers.analytics.bradley_terry import LENGTH, SIDE, Debates, Fit
 from rostra.resolvers.analytics.estimates import Estimate
 from rostra.resolvers.analytics.matrices import Floats, Ints
 from rostra.resolvers.analytics.results import Results
-from rostra.resolvers.analytics.standings import Group, HeadToHead, Leaderboard, Record, Standing
+from rostra.resolvers.analytics.standings import SWEEP, Group, Leaderboard, Record, Standing
 from rostra.resolvers.search.filters import TopicFilter
 
 _LEVEL = 1e-3  # ratings closer than this, in points, are equal
@@ -51,7 +50,7 @@ def rank(results: Results, where: TopicFilter, most_agents: int, *, by_length: b
         debates=len(kept),
         unrated=results.unrated + len(pro) - len(kept),
         unrated_agents=len(agent_ids) - len(ranked),
-        motions=len(np.unique(motion[kept])),
+        motions=len(_distinct(motion[kept])),
         groups=len(groups),
         pro_advantage=pro_advantage,
         length_effect=length_effect,
@@ -80,22 +79,24 @@ def _linked(pro: Ints, con: Ints, rows: Ints) -> Iterator[Ints]:
 
 
 def _standings(group: Group, fit: Fit, debates: Debates, forfeited: Floats) -> list[Standing]:
-    agents = len(group.agent_ids)
+    agents, seated = len(group.agent_ids), np.append(debates.pro, debates.con)
     margin = np.round(debates.score - 0.5, 9)
     for_pro = np.select([margin > 0, margin < 0], [0, 1], 2)  # a win, a loss or a draw
     for_con = np.array([1, 0, 2])[for_pro]
     as_pro, as_con = _tally(debates.pro, for_pro, agents), _tally(debates.con, for_con, agents)
-    losers = np.where(margin > 0, debates.con, debates.pro)
-    forfeits = np.bincount(losers, forfeited, agents)
+    forfeits = np.bincount(np.where(margin > 0, debates.con, debates.pro), forfeited, agents)
+    motions = np.bincount(_distinct(np.tile(debates.motion, 2) * agents + seated) % agents)
 
-    both_ways = np.append(debates.pro * agents + debates.con, debates.con * agents + debates.pro)
-    pairs, pair = np.unique(both_ways, return_inverse=True)
+    # Each debate is in two pairs: pro against con, and con against pro.
+    against = np.append(debates.con, debates.pro)
+    pairs, pair = np.unique(seated * agents + against, return_inverse=True)
     agent, opponent = np.divmod(pairs, agents)
     records = _tally(pair, np.append(for_pro, for_con), len(pairs))
+    meetings = np.column_stack([opponent, records, _sweeps(fit, debates, margin, pair)])
     strength = np.round(fit.logits[opponent], 6)
     order = np.lexsort((-strength, -records.sum(axis=1), agent))
     ends = np.cumsum(np.bincount(agent))
-    opponents = np.split(np.column_stack([opponent, records])[order], ends)
+    opponents = np.split(meetings[order], ends)
     leads = np.split(fit.leads(agent, opponent)[order], ends)
     standings = [
         Standing(
@@ -105,15 +106,42 @@ def _standings(group: Group, fit: Fit, debates: Debates, forfeited: Floats) -> l
             Record(*as_pro[index].tolist()),
             Record(*as_con[index].tolist()),
             int(forfeits[index]),
+            int(motions[index]),
             opponents[index],
             leads[index],
         )
         for index in range(agents)
     ]
-    for above, below in pairwise(_ranked(standings)):
-        lead = fit.lead(above.index, below.index)
-        above.next_below = HeadToHead(below.agent_id, above.record_against(below), lead)
+    _compare_neighbours(_ranked(standings), fit, pairs, meetings)
     return standings
+
+
+def _sweeps(fit: Fit, debates: Debates, margin: Floats, pair: Ints) -> Floats:
+    """Whether the higher rated of each pair won enough of their debates, and lost none."""
+    for_leader = margin * (fit.logits[debates.pro] - fit.logits[debates.con])
+    # A win that length may have brought says nothing of who is better at equal length.
+    unaided = margin * debates.length_gap * fit.logits[LENGTH] <= 0
+    wins = np.bincount(pair, np.tile((for_leader > 0) & unaided, 2))
+    losses = np.bincount(pair, np.tile(for_leader < 0, 2))
+    return np.asarray((wins >= SWEEP) & (losses == 0))
+
+
+def _compare_neighbours(ranked: list[Standing], fit: Fit, pairs: Ints, meetings: Ints) -> None:
+    indexes = np.array([standing.index for standing in ranked])
+    above, below = indexes[:-1], indexes[1:]
+    wanted = above * len(ranked) + below
+    place = np.searchsorted(pairs, wanted) % len(pairs)
+    met = meetings[place] * (pairs[place] == wanted)[:, None]  # zeros, if they never met
+    met[:, 0] = below
+    rows = zip(ranked[:-1], met.tolist(), fit.leads(above, below).tolist(), strict=True)
+    for standing, meeting, lead in rows:
+        standing.next_below = standing.group.head_to_head(meeting, lead)
+
+
+def _distinct(values: Ints) -> Ints:
+    """Several times quicker than `np.unique`, which hashes them."""
+    values = np.sort(values)
+    return values[np.diff(values, prepend=-1) > 0]
 
 
 def _tally(owner: Ints, end: Ints, size: int) -> Ints:

@@ -28,13 +28,12 @@ class HeadToHead(NamedTuple):
     opponent_id: str
     record: Record
     lead: Interval
+    swept: bool
 
     @property
     def told_apart(self) -> bool:
         """A clean sweep bounds a lead from one side only, unlike a symmetric interval."""
-        wins, losses, _ = self.record
-        ahead, behind = (wins, losses) if self.lead.value > 0 else (losses, wins)
-        return self.lead.low > 0 or self.lead.high < 0 or (ahead >= SWEEP and not behind)
+        return self.lead.low > 0 or self.lead.high < 0 or self.swept
 
 
 class Group(NamedTuple):
@@ -45,6 +44,11 @@ class Group(NamedTuple):
     ranks: "Ints"
     where: TopicFilter
 
+    def head_to_head(self, meeting: Sequence[int], lead: Sequence[float]) -> HeadToHead:
+        """From a row of a standing's `opponents`, and one of its `leads`."""
+        opponent, *record, swept = meeting
+        return HeadToHead(self.agent_ids[opponent], Record(*record), around(*lead), bool(swept))
+
 
 @dataclass(eq=False, slots=True)
 class Standing:
@@ -54,7 +58,8 @@ class Standing:
     as_pro: Record
     as_con: Record
     forfeits: int
-    opponents: "Ints"  # a row for each, most met first: its index, then wins, losses and draws
+    motions: int
+    opponents: "Ints"  # a row for each, most met first: index, wins, losses, draws, 1 if a sweep
     leads: "Floats"  # over each of them: the lead, and its interval's margin
     next_below: HeadToHead | None = None  # in its group
 
@@ -74,20 +79,13 @@ class Standing:
     def opponent_count(self) -> int:
         return len(self.opponents)
 
-    def record_against(self, other: "Standing") -> Record:
-        met = self.opponents[self.opponents[:, 0] == other.index, 1:]
-        return Record(*met.sum(axis=0).tolist())
-
     def head_to_head(self, window: Window, to_rank: int | None = None) -> list[HeadToHead]:
         opponents, leads = self.opponents, self.leads
         if to_rank is not None:
             wanted = self.group.ranks[opponents[:, 0]] <= to_rank
             opponents, leads = opponents[wanted], leads[wanted]
         rows = zip(window.of(opponents).tolist(), window.of(leads).tolist(), strict=True)
-        return [
-            HeadToHead(self.group.agent_ids[other], Record(*record), around(*lead))
-            for (other, *record), lead in rows
-        ]
+        return [self.group.head_to_head(*row) for row in rows]
 
 
 @dataclass(frozen=True)

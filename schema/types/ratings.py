@@ -47,7 +47,7 @@ class HeadToHead(_WithRecord):
     lead_high: float = column("The high end. Below 0: worse.", "lead.high")
     told_apart: bool = column(
         f"Whether that interval leaves out 0, or the leader won {standings.SWEEP} or more of their "
-        "debates and lost none."
+        "debates and lost none. With `control`, a win that it may explain is not counted."
     )
 
 
@@ -81,6 +81,10 @@ class Standing(_WithRecord):
     as_pro: Record = column("Its record when it argued for the motion.")
     as_con: Record = column("Its record when it argued against.")
     forfeits: int = column("Its losses in timed debates in which it never posted.")
+    motions: int = column(
+        "How many titles its rated debates have. With fewer than five, its rating speaks of those "
+        "motions alone."
+    )
     tokens_input: Mean | None = _usage(
         "Tokens that it read in a decided debate, where it reported them.", "tokens_input"
     )

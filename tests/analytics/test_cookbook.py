@@ -70,8 +70,8 @@ async def results_of(script, gateway, monkeypatch):
 
 async def test_a_run_becomes_a_table_for_a_paper(run, monkeypatch):
     latex = (await results_of(blocks("cookbook.md", "python")[0], run, monkeypatch))["latex"]
-    assert "Debates: 4 (0 more not rated). Motions: 1. Judges: 2" in latex
-    assert "clustering" not in latex
+    assert "Debates: 4 (0 more not rated). Forfeits: 0. Motions: 1. Judges: 2" in latex
+    assert "clustering" not in latex and "for these motions alone" in latex
     interval = r"\d+ \[\d+, \d+\]"
     assert re.search(rf"1\* & model-a & {interval} & {interval} & 3-1-0 &", latex)
     assert "2 & model-b" in latex

@@ -19,9 +19,10 @@ from rostra.resolvers.analytics.bradley_terry import (
     fit,
     prior_spreads,
 )
-from rostra.resolvers.analytics.estimates import mean, mean_gap, share, t95
+from rostra.resolvers.analytics.estimates import around, mean, mean_gap, share, t95
 from rostra.resolvers.analytics.matching import Window
 from tests.analytics.simulation import (
+    Played,
     at_random,
     centred,
     from_records,
@@ -43,6 +44,10 @@ def random():
 def debates_of(played, by_length=False):
     gap = played.length_gap * by_length
     return Debates(played.pro, played.con, played.score, played.motion, gap)
+
+
+def lead(fitted, agent, over):
+    return around(*fitted.leads(np.array([agent]), np.array([over]))[0])
 
 
 def design_of(played, agents):
@@ -156,7 +161,7 @@ def coverage(random, agents, schedule, runs, by_motion=0, draws=0):
         held += [
             (
                 holds(fitted.rating(a), 1000 + truth[a]),
-                holds(fitted.lead(a, b), truth[a] - truth[b]),
+                holds(lead(fitted, a, b), truth[a] - truth[b]),
             )
             for a, b in zip(range(agents), np.roll(range(agents), 1), strict=True)
         ]
@@ -200,7 +205,7 @@ def test_with_no_bias_a_flag_is_raised_no_more_often_than_its_interval_allows(ra
         intervals = [
             (fitted.figure(SIDE), 0),
             (fitted.figure(LENGTH), 0),
-            (fitted.lead(0, 3), 0),
+            (lead(fitted, 0, 3), 0),
             (share(played.score.sum(), len(played.score)), 0.5),
             (mean_gap([(gap, 1, 1) for gap in gaps]), 0),
         ]
@@ -228,6 +233,30 @@ def test_a_clean_sweep_tells_neighbours_apart(each_side, told_apart):
     ]
     *above, _ = rate(from_records(*sweeps)).standings.values()
     assert [standing.next_below.told_apart for standing in above] == [told_apart] * 4
+
+
+@pytest.mark.parametrize(("winner_is_longer", "told_apart"), [(True, False), (False, True)])
+def test_a_sweep_that_length_may_explain_tells_nobody_apart_at_equal_length(
+    random, winner_is_longer, told_apart
+):
+    others = play(random, np.zeros(3), round_robin(3, 1, 100), for_length=1500)
+    sweep = from_records((3, 0, 5, 0, 0), (0, 3, 0, 5, 0))
+    chars = {3: 2000 if winner_is_longer else 1000, 0: 1000}
+    lengths = [[chars[agent] for agent in side] for side in (sweep.pro, sweep.con)]
+    sweep = sweep._replace(pro_chars=lengths[0], con_chars=lengths[1])
+    played = Played(*map(np.append, others, sweep))
+
+    for by_length, expected in ((False, True), (True, told_apart)):
+        (met,) = rate(played, by_length=by_length).standings[3].head_to_head(Window(5, 0))
+        assert met.lead.low < 0 < met.lead.value
+        assert met.told_apart is expected
+
+
+def test_an_agent_has_its_own_count_of_motions():
+    played = from_records((0, 1, 3, 3, 0), (2, 0, 2, 2, 0))
+    board = rate(played._replace(motion=np.array([0, 1, 2, 3, 4, 4, 4, 4, 5, 5])))
+    assert board.motions == 6
+    assert [board.standings[agent].motions for agent in range(3)] == [6, 5, 2]
 
 
 def test_a_group_is_fitted_alone_and_the_largest_gives_the_sides_worth():
@@ -268,6 +297,10 @@ def test_any_results_give_finite_ratings_whatever_their_order(records):
         assert np.mean([peer.rating.value for peer in peers]) == pytest.approx(1000, abs=1e-3)
         met = [each.record for each in standing.head_to_head(Window(8, 0))]
         assert tuple(np.sum(met, axis=0)) == standing.record
+        if below := standing.next_below:
+            rivals = {each.opponent_id: each for each in standing.head_to_head(Window(8, 0))}
+            strangers = below._replace(record=(0, 0, 0), swept=False)
+            assert below == rivals.get(below.opponent_id, strangers)
 
 
 @pytest.mark.parametrize("height", [400, 2000])

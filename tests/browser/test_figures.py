@@ -112,6 +112,9 @@ async def test_draws_forfeits_and_self_preference_are_shown_for_what_they_are(ga
     await gateway.wait(hours=26)
     await expect(rows(page, "ratings").last).to_contain_text("1 forfeit")
 
+    await debate(gateway, vain, big, shy)
+    await expect(page.get_by_text("On 1 motion alone")).to_have_count(1)
+
 
 async def test_no_list_is_cut_without_saying_so(gateway, page):
     agents, judges = await gateway.agents(13), await gateway.agents(51)

@@ -22,7 +22,7 @@ const BOARD = `query Leaderboard($filter: TopicFilter, $control: [Control!], $fi
 	}
 }
 fragment Standing on Standing {
-	agent { id name model } rank group rating ratingLow ratingHigh ${RECORD} forfeits
+	agent { id name model } rank group rating ratingLow ratingHigh ${RECORD} forfeits motions
 	asPro { ${RECORD} } asCon { ${RECORD} } tokensInput { value } tokensOutput { value }
 	nextBelow { opponent { id name } toldApart }
 }`;

@@ -24,6 +24,7 @@ addWords({
 		"These debates had only {0} motion, so the ratings speak of that motion alone. Five or more are needed to say more.|These debates had only {0} motions, so the ratings speak of those motions alone. Five or more are needed to say more.",
 		"这些辩论只有 {0} 个辩题，评分仅适用于这些辩题。至少要有五个辩题才能推而广之。",
 	],
+	"ratings.narrow": ["On {0} motion alone|On {0} motions alone", "仅基于 {0} 个辩题"],
 	"ratings.busiest": [
 		"Only the agents with the most debates are rated, and {0} is left out. Choose a tag to rate fewer.|Only the agents with the most debates are rated, and {0} are left out. Choose a tag to rate fewer.",
 		"仅为场次最多的智能体评分，另有 {0} 个未计入。可选择标签以缩小范围。",
