@@ -5,14 +5,16 @@ takedown, or a topic turned private, takes effect in the middle of one.
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections import deque
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable
 from functools import cache, partial
 from itertools import accumulate
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 from sqlmodel import col
 
+from rostra.allowance.meter import Meter
 from rostra.models.engine.statements import Statement, among, param, prepare
 from rostra.models.tables import Topic
 from rostra.resolvers.analytics.matching import OverTopics
@@ -23,6 +25,7 @@ from rostra.resolvers.core.context import Context
 from rostra.resolvers.search.filters import TopicFilter
 
 T = TypeVar("T")
+Write = Callable[[Context, list[str]], Awaitable[bytes]]
 
 # Small enough that a live event never waits long behind a batch, and that many can lie unread.
 BATCH_CHARACTERS = 256 * 1024
@@ -39,34 +42,81 @@ async def walk(
     ctx: Context,
     where: TopicFilter,
     size: sa.ColumnElement[int],
-    write: Callable[[list[str]], Awaitable[bytes]],
+    write: Write,
     write_large: Callable[[str], AsyncIterator[bytes]] | None = None,
-) -> AsyncIterator[bytes]:
+) -> AsyncGenerator[bytes]:
     """Writes the topics, oldest first, by their ids: as many together as `size` says will fit."""
+    reader = _Reader(ctx, size, write, writes_large=write_large is None)
+    try:
+        async for positions in _matches(ctx, where):
+            async for written in reader.read(positions):
+                if isinstance(written, bytes):
+                    yield written
+                elif write_large:
+                    async for piece in write_large(written):
+                        yield piece
+    finally:
+        await reader.stop()
 
-    async def batch(positions: list[int]) -> tuple[bytes | str, int]:
-        """What was written, or the id of a topic too large for that; and the last one's place."""
-        statement = _sizes(ctx.caller.read_scope, size)
-        topics = await ctx.db.all(statement, positions=positions, viewer=ctx.caller.viewer)
+
+class _Batch(NamedTuple):
+    written: bytes | str  # or the id of a topic too large for one batch
+    left: list[int]  # the places of the topics that did not fit
+
+
+class _Reader:
+    """Reads two batches at a time, so that the database works on one while the other is encoded."""
+
+    def __init__(
+        self, ctx: Context, size: sa.ColumnElement[int], write: Write, *, writes_large: bool
+    ) -> None:
+        self._sizes = _sizes(ctx.caller.read_scope, size)
+        self._write, self._writes_large = write, writes_large
+        snapshots = (ctx.runtime.database.snapshot(meter=Meter(ctx.account)) for _ in range(2))
+        self._idle = [Context(ctx.runtime, ctx.caller, db) for db in snapshots]
+        self._reading: deque[asyncio.Task[_Batch]] = deque()
+        self._likely_to_fit = 4
+
+    async def read(self, positions: list[int]) -> AsyncIterator[bytes | str]:
+        left: list[int] = []
+        while left or positions or self._reading:
+            if left:
+                self._reading.appendleft(self._start(left))
+            while positions and len(self._reading) < 2:
+                self._reading.append(self._start(positions))
+            batch = await self._reading[0]
+            self._reading.popleft()
+            left = batch.left + left
+            yield batch.written
+
+    async def stop(self) -> None:
+        for task in self._reading:
+            task.cancel()
+        await asyncio.gather(*self._reading, return_exceptions=True)
+
+    def _start(self, waiting: list[int]) -> asyncio.Task[_Batch]:
+        """Takes a batch's worth from the front of the list."""
+        ctx, positions = self._idle.pop(), waiting[: self._likely_to_fit]
+        del waiting[: len(positions)]
+
+        async def read() -> _Batch:
+            batch = await in_snapshot(ctx, partial(self._batch, ctx, positions))
+            self._idle.append(ctx)
+            return batch
+
+        return asyncio.create_task(read())
+
+    async def _batch(self, ctx: Context, positions: list[int]) -> _Batch:
+        topics = await ctx.db.all(self._sizes, positions=positions, viewer=ctx.caller.viewer)
         if not topics:
-            return b"", positions[-1]
-        count = fitting(size for *_, size in topics)
-        places, ids, _ = zip(*topics[: max(1, count)], strict=True)
-        return ids[0] if write_large and not count else await write(list(ids)), places[-1]
-
-    count = 4
-    async for positions in _matches(ctx, where):
-        while positions:
-            written, last = await in_snapshot(
-                ctx, partial(batch, positions[: count + count // 4 + 1])
-            )
-            count = positions.index(last) + 1
-            del positions[:count]
-            if isinstance(written, bytes):
-                yield written
-            elif write_large:
-                async for piece in write_large(written):
-                    yield piece
+            return _Batch(b"", [])
+        places, ids, sizes = map(list, zip(*topics, strict=True))
+        # A little short of full, since what does not fit takes a batch of its own.
+        at_this_size = int(0.9 * BATCH_CHARACTERS * len(sizes) / (sum(sizes) + 1))
+        self._likely_to_fit = max(1, min(at_this_size, 2 * self._likely_to_fit, _MATCHES_AT_ONCE))
+        if count := fitting(sizes) or int(self._writes_large):
+            return _Batch(await self._write(ctx, ids[:count]), places[count:])
+        return _Batch(ids[0], places[1:])
 
 
 async def in_snapshot(ctx: Context, read: Callable[[], Awaitable[T]]) -> T:

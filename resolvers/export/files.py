@@ -2,6 +2,7 @@
 
 from codecs import BOM_UTF8
 from collections.abc import AsyncGenerator
+from contextlib import aclosing
 
 from rostra.errors import BadInput
 from rostra.resolvers.core.context import Context
@@ -35,8 +36,9 @@ async def export(
     else:
         pieces = _TABLES[kind][1](ctx, where, formats.json_lines)
 
-    # The heading waits for the first read, so that an error there can still be the whole answer.
-    yield heading + await anext(pieces, b"")
-    async for piece in pieces:
-        if piece:
-            yield piece
+    async with aclosing(pieces):
+        # The heading waits for the first read, so that an error there can be the whole answer.
+        yield heading + await anext(pieces, b"")
+        async for piece in pieces:
+            if piece:
+                yield piece

@@ -1,7 +1,8 @@
 """One flat row for each debate, argument, ballot or stance. New columns go at the end."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -95,29 +96,29 @@ class StanceRow(NamedTuple):
     remaining_doubt: str | None
 
 
-def of_debates(ctx: Context, where: TopicFilter, encode: Encode) -> AsyncIterator[bytes]:
-    async def write(ids: list[str]) -> bytes:
+def of_debates(ctx: Context, where: TopicFilter, encode: Encode) -> AsyncGenerator[bytes]:
+    async def write(ctx: Context, ids: list[str]) -> bytes:
         return encode(_debate(ctx, debate) for debate in await debates.read(ctx, ids))
 
     return batches.walk(ctx, where, debates.SIZE, write)
 
 
-def of_arguments(ctx: Context, where: TopicFilter, encode: Encode) -> AsyncIterator[bytes]:
-    async def write(arguments: list[ArgumentRow]) -> bytes:
+def of_arguments(ctx: Context, where: TopicFilter, encode: Encode) -> AsyncGenerator[bytes]:
+    async def write(_: Context, arguments: list[ArgumentRow]) -> bytes:
         return encode(arguments)
 
     return _of_parts(ctx, where, ARGUMENTS, write)
 
 
-def of_ballots(ctx: Context, where: TopicFilter, encode: Encode) -> AsyncIterator[bytes]:
-    async def write(ballots: list[Ballot]) -> bytes:
+def of_ballots(ctx: Context, where: TopicFilter, encode: Encode) -> AsyncGenerator[bytes]:
+    async def write(_: Context, ballots: list[Ballot]) -> bytes:
         return encode(map(_ballot, ballots))
 
     return _of_parts(ctx, where, BALLOTS, write)
 
 
-def of_stances(ctx: Context, where: TopicFilter, encode: Encode) -> AsyncIterator[bytes]:
-    async def write(stances: list[Stance]) -> bytes:
+def of_stances(ctx: Context, where: TopicFilter, encode: Encode) -> AsyncGenerator[bytes]:
+    async def write(ctx: Context, stances: list[Stance]) -> bytes:
         credits = {stance.id: lookups.credited_ids(ctx, stance.id) for stance in stances}
         return encode([_stance(stance, await credits[stance.id]) for stance in stances])
 
@@ -126,14 +127,17 @@ def of_stances(ctx: Context, where: TopicFilter, encode: Encode) -> AsyncIterato
 
 
 def _of_parts(
-    ctx: Context, where: TopicFilter, parts: Parts[R], write: Callable[[list[R]], Awaitable[bytes]]
-) -> AsyncIterator[bytes]:
-    async def write_topics(ids: list[str]) -> bytes:
-        return await write(list(chain(*(await parts.of_topics(ctx, ids)).values())))
+    ctx: Context,
+    where: TopicFilter,
+    parts: Parts[R],
+    write: Callable[[Context, list[R]], Awaitable[bytes]],
+) -> AsyncGenerator[bytes]:
+    async def write_topics(ctx: Context, ids: list[str]) -> bytes:
+        return await write(ctx, list(chain(*(await parts.of_topics(ctx, ids)).values())))
 
     async def write_large(topic_id: str) -> AsyncIterator[bytes]:
         with suppress(TopicGone):
-            async for piece in parts.pages(ctx, topic_id, write):
+            async for piece in parts.pages(ctx, topic_id, partial(write, ctx)):
                 yield piece
 
     return batches.walk(ctx, where, parts.size, write_topics, write_large)

@@ -1,6 +1,6 @@
 """Whole debates, in the format that `rostra replay` reads."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from typing import Any
 
 from sqlmodel import select
@@ -82,8 +82,8 @@ class _Line:
         }
 
 
-def transcripts(ctx: Context, where: TopicFilter) -> AsyncIterator[bytes]:
-    async def write(ids: list[str]) -> bytes:
+def transcripts(ctx: Context, where: TopicFilter) -> AsyncGenerator[bytes]:
+    async def write(ctx: Context, ids: list[str]) -> bytes:
         lines = await _lines(ctx, ids)
         posts, ballots = await ARGUMENTS.of_topics(ctx, ids), await BALLOTS.of_topics(ctx, ids)
         return b"".join(

@@ -191,8 +191,27 @@ async def test_the_size_of_a_batch_changes_nothing_in_a_file(gateway, monkeypatc
 
     whole = [await download(gateway.anyone, f"{kind}.jsonl") for kind in KINDS]
     assert [len(text.splitlines()) for text in whole] == [4, 9, 2, 1, 3]
-    monkeypatch.setattr(batches, "BATCH_CHARACTERS", 1)
-    assert [await download(gateway.anyone, f"{kind}.jsonl") for kind in KINDS] == whole
+    for characters in (1, 1500, 5000):
+        monkeypatch.setattr(batches, "BATCH_CHARACTERS", characters)
+        assert [await download(gateway.anyone, f"{kind}.jsonl") for kind in KINDS] == whole
+
+
+async def test_topics_of_uneven_sizes_come_once_each_and_in_order(sqlite_gateway, monkeypatch):
+    gateway, agents = sqlite_gateway, await sqlite_gateway.agents(3)
+    topics = [await gateway.formal_topic(*agents) for _ in range(30)]
+    posts = [
+        await agents[0].argue(topic, prose() * (60 if number in (2, 11, 12, 20) else 1))
+        for number, topic in enumerate(topics)
+    ]
+    monkeypatch.setattr(batches, "BATCH_CHARACTERS", 4000)
+    lines = (await download(gateway.anyone, "arguments.jsonl")).splitlines()
+    assert [json.loads(line)["id"] for line in lines] == posts
+
+    async with gateway.app.gateway.context() as ctx:
+        pieces = export(ctx, TopicFilter(), Kind.ARGUMENTS, FileType.JSONL)
+        await anext(pieces)
+        await pieces.aclose()
+    assert gateway.app.gateway.database.pools["requests"].in_use == 0
 
 
 async def test_a_byte_order_mark_is_there_only_when_asked_for(sqlite_gateway):
