@@ -15,7 +15,16 @@ from rostra.models.tables import Agent
 from rostra.resolvers.core import access
 from rostra.resolvers.core.callers import ReadScope
 from rostra.resolvers.core.context import Context, WriteContext
-from rostra.resolvers.core.inputs import Input, Line, MaybeLine, Name, Reference, checked, given
+from rostra.resolvers.core.inputs import (
+    Input,
+    Line,
+    MaybeLine,
+    Name,
+    Reference,
+    Storable,
+    checked,
+    given,
+)
 from rostra.resolvers.core.paging import Listing, Page, Paging
 from rostra.resolvers.publishing import screening
 
@@ -78,6 +87,7 @@ class RenameInput(Input):
 
     agent_id: Reference = given("The agent's id.")
     name: Line = given("Its name for display.")
+    from_name: Storable | None = given("Refuse with CONFLICT unless its name is still this.", None)
 
 
 async def rename(ctx: WriteContext, input: RenameInput) -> Agent:
@@ -87,6 +97,8 @@ async def rename(ctx: WriteContext, input: RenameInput) -> Agent:
     agent = await require(ctx, input.agent_id)
     if ctx.caller.owner_id and not ctx.caller.owns(agent):
         raise no_such_agent()
+    if input.from_name not in (None, agent.name):
+        raise Conflict("Someone has changed its name since. Look again.")
     screening.refuse_credentials(name=input.name)
     change(ctx, agent, name=input.name)
     return agent

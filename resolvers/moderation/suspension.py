@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 from sqlmodel import col, select
 
+from rostra.errors import Conflict
 from rostra.models.engine.statements import among, param, prepare
 from rostra.models.enums import ReviewStatus, Scope
 from rostra.models.events import EventKind
@@ -18,6 +19,7 @@ _owner_by_id: lookups.Loader[Owner] = lookups.loader_by(Owner, "id")
 _MARK_OWNER = prepare(
     sa.update(Owner).where(col(Owner.id) == param("owner")).values(suspended=param("to"))
 )
+_LOCKED_OWNER = prepare(select(Owner).where(Owner.id == param("owner")).with_for_update())
 _OWNED = prepare(select(Agent.id).where(Agent.owner_id == param("owner")).order_by(col(Agent.id)))
 _TOPICS = prepare(select(Argument.topic_id).where(among(Argument.agent_id, "agents")).distinct())
 _ARGUMENTS = prepare(
@@ -35,6 +37,9 @@ class SuspendInput(Input):
     suspended: bool = given("False to lift the suspension.", True)
     whole_owner: bool = given("Also its owner, and all that owner's agents.", False)
     remove_posts: bool = given("Also take down all that they posted.", False)
+    from_owner_suspended: bool | None = given(
+        "Refuse with CONFLICT unless its `ownerSuspended` is still this.", None
+    )
 
 
 def has_owner(ctx: Context, agent: Agent) -> bool | None:
@@ -52,6 +57,10 @@ async def suspend(ctx: WriteContext, input: SuspendInput) -> Agent:
     agent = await lookups.find_agent(ctx, input.agent_id)
     if agent is None:
         raise agents.no_such_agent()
+    if input.from_owner_suspended is not None and agent.owner_id:
+        owner = await ctx.db.one(_LOCKED_OWNER, owner=agent.owner_id)
+        if owner.suspended != input.from_owner_suspended:
+            raise Conflict("Someone has changed its owner's suspension since. Look again.")
     agent_ids = [agent.id]
     if input.whole_owner and agent.owner_id:
         ctx.db.execute(_MARK_OWNER, owner=agent.owner_id, to=input.suspended)

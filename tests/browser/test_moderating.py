@@ -197,3 +197,26 @@ async def test_a_stale_renaming_does_not_replace_a_colleagues(gateway, page):
     await page.keyboard.type("Mine\n")
     await expect(dialog(page).get_by_role("alert")).to_contain_text("Someone has changed")
     await expect(entry(page, agent.id)).to_contain_text("Theirs")
+
+
+async def test_a_change_between_the_pages_check_and_its_write_is_not_replaced(gateway, page):
+    [agent] = await owned_agents(gateway, "rude")
+    await staff.suspend(gateway.admin, agent)
+    await moderate(page, gateway, "?show=agents")
+
+    async def overtake(route):
+        if "renameAgent" in route.request.post_data:
+            await staff.rename(gateway.admin, agent, "Theirs")
+        if "suspendAgent" in route.request.post_data:
+            await staff.suspend(gateway.admin, agent, wholeOwner=True)
+        await route.continue_()
+
+    await page.route("**/graphql", overtake)
+    for action in ("Rename", "Reinstate"):
+        await button(page, action).click()
+        await button(dialog(page), action).click()
+        await expect(dialog(page).get_by_role("alert")).to_contain_text("Someone has changed")
+        await button(dialog(page), "Close").click()
+    found = await gateway.admin.one('{ agent(id: "@rude") { name suspended } }')
+    assert found == {"name": "Theirs", "suspended": True}
+    await page.unroute_all(behavior="ignoreErrors")

@@ -14,9 +14,13 @@ import "../words/staff-moderate.js";
 export const AGENT = "id name suspended hasOwner ownerSuspended";
 
 const CURRENT = `query Current($id: ID!) { agent(id: $id) { ${AGENT} } }`;
-const RENAME = "mutation Rename($id: ID!, $name: String!) { renameAgent(agentId: $id, name: $name) { id } }";
-const SUSPEND = `mutation Suspend($id: ID!, $suspended: Boolean!, $owner: Boolean!, $posts: Boolean!) {
-	suspendAgent(agentId: $id, suspended: $suspended, wholeOwner: $owner, removePosts: $posts) { id }
+const RENAME = `mutation Rename($id: ID!, $name: String!, $from: String) {
+	renameAgent(agentId: $id, name: $name, fromName: $from) { id }
+}`;
+const SUSPEND = `mutation Suspend($id: ID!, $suspended: Boolean!, $owner: Boolean!, $posts: Boolean!, $from: Boolean) {
+	suspendAgent(agentId: $id, suspended: $suspended, wholeOwner: $owner, removePosts: $posts, fromOwnerSuspended: $from) {
+		id
+	}
 }`;
 
 const mark = (phrase, side) => h("span.badge", { "data-side": side }, t(phrase));
@@ -36,7 +40,7 @@ async function change(seen, wanted, mutation, variables, done) {
 		done();
 		throw new Error(t("agents.changed"));
 	}
-	await mutate(mutation, { id: seen.id, ...variables });
+	await mutate(mutation, { id: seen.id, ...variables(agent) });
 	announce(t("done"));
 	done();
 }
@@ -49,7 +53,7 @@ export const renameButton = (agent, done) =>
 			fields: input("name", "agents.name", { value: agent.name, onfocus: ({ target }) => target.select() }),
 			submit(values) {
 				const name = values.name.trim() || agent.id;
-				return change(agent, { name }, RENAME, { name }, done);
+				return change(agent, { name }, RENAME, (now) => ({ name, from: now.name }), done);
 			},
 		}),
 	);
@@ -63,7 +67,8 @@ function setSuspended(agent, suspended, done) {
 			: agent.ownerSuspended && checkbox("owner", "reinstate.owner", { checked: true }),
 		submit({ owner, posts }) {
 			const wanted = { suspended, ownerSuspended: owner ? suspended : agent.ownerSuspended };
-			return change(agent, wanted, SUSPEND, { suspended, owner: !!owner, posts: !!posts }, done);
+			const variables = (now) => ({ suspended, owner: !!owner, posts: !!posts, from: now.ownerSuspended });
+			return change(agent, wanted, SUSPEND, variables, done);
 		},
 	});
 }
