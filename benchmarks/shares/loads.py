@@ -92,8 +92,10 @@ async def keep_asking(
         reader, writer = await asyncio.open_connection(
             "127.0.0.1", urlsplit(url).port, local_addr=(address, 0)
         )
-        with closing(writer), suppress(ConnectionError):
+        code = b""
+        with closing(writer), suppress(ConnectionError, asyncio.IncompleteReadError):
             writer.write(load.request(first_cursor))
+            await reader.readuntil(b"\r\n\r\n")
             start = await reader.read(2000)
             code = start.partition(b'"code":"')[2].partition(b'"')[0]
             outcomes[code.decode() or "answered"] += 1
