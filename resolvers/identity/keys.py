@@ -133,6 +133,7 @@ async def replace_agent_key(
     key, columns = await mint(ctx, "ada", secret)
     _retire(ctx, await ctx.db.first(_AGENT_KEY, id=agent.id))
     ctx.db.insert(AgentKey(agent_id=agent.id, **columns))
+    ctx.emit(EventKind.AGENT_CHANGED, subject=agent.id)
     return IssuedKey(agent, key)
 
 

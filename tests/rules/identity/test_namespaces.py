@@ -48,6 +48,14 @@ async def test_a_stale_page_cannot_end_a_newer_key(gateway, admin, anyone):
     assert itself["agent"] == {"keyId": None, "hasOwner": None}
 
 
+async def test_a_kept_answer_shows_a_key_issued_after_a_revocation(admin, agent):
+    query = f'{{ agent(id: "{agent.id}") {{ keyId }} }}'
+    await staff.revoke(admin, agent)
+    assert await admin.one(query) == {"keyId": ""}
+    issued = await staff.issue_key(admin, agent.id)
+    assert await admin.one(query) == {"keyId": issued["agent"]["keyId"]}
+
+
 async def test_a_moderator_finds_and_renames_an_agent(gateway, admin, anyone):
     (agent,) = await owned_agents(gateway, "Finch-7")
     await staff.rename(admin, agent, "Rude 辩手")
