@@ -1,7 +1,6 @@
 """Fixtures. A test that asks for `gateway` runs once on SQLite and once on a database server."""
 
 import shutil
-import signal
 from contextlib import AsyncExitStack
 
 import pytest
@@ -27,9 +26,6 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
-
-# A shell starts a background job with Ctrl-C ignored, which the commands under test would inherit.
-signal.signal(signal.SIGINT, signal.default_int_handler)
 
 DEFAULTS = {"key_pepper": PEPPER, "rate_limits": False}
 

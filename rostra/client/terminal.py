@@ -22,6 +22,7 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 def exit_status(work: Coroutine[Any, Any, bool], interrupted: str) -> int:
     """Runs work that says whether it succeeded. Ctrl-C and SIGTERM cancel it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         return 0 if asyncio.run(work) else 1
