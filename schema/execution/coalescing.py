@@ -6,7 +6,8 @@ as an anonymous reader's: a caller who is told of no such topic then asks alone.
 """
 
 import asyncio
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from graphql.execution import VariableValues
@@ -21,6 +22,7 @@ from rostra.schema.execution.runs import Run
 from rostra.schema.execution.selecting import selecting
 
 MAX_BATCH = 64
+_GATHER_SECONDS = 0.02  # the longest that a batch waits for the run before it
 
 _Share = tuple[Context, Result] | None  # None sends a member to run by itself
 
@@ -32,12 +34,24 @@ class _Follower(NamedTuple):
 
 
 _forming: dict[Hashable, list[_Follower]] = {}
+_running: dict[Hashable, asyncio.Future[None]] = {}
+
+
+@contextmanager
+def _marked_running(ctx: Context, key: Hashable) -> Iterator[None]:
+    ended = _running[key] = ctx.runtime.loop.create_future()
+    try:
+        yield
+    finally:
+        ended.set_result(None)
+        if _running.get(key) is ended:
+            del _running[key]
 
 
 async def run_together(
     ctx: RequestContext, batch_key: Hashable, fields: Sequence[Field], variables: VariableValues
 ) -> Result:
-    """The first to arrive leads: it waits one turn of the event loop, then runs for all."""
+    """The first to arrive leads: it waits for others while an equal run ends, then runs for all."""
     # A run takes its leader's turn for a connection, so one who has a backlog leads nobody else.
     has_backlog = ctx.runtime.database.has_backlog(ctx.account)
     key = (ctx.gateway, batch_key, ctx.account if has_backlog else None)
@@ -53,7 +67,8 @@ async def run_together(
             ctx.depend_as(reader)
             return result
         await ctx.close()
-    return (await ctx.read(lambda: _run(ctx, fields, [variables])))[0]
+    with _marked_running(ctx, key):
+        return (await ctx.read(lambda: _run(ctx, fields, [variables])))[0]
 
 
 async def _lead(
@@ -63,7 +78,10 @@ async def _lead(
     _forming[key] = followers
     try:
         try:
-            await asyncio.sleep(0)
+            if previous := _running.get(key):
+                await asyncio.wait([previous], timeout=_GATHER_SECONDS)
+            else:
+                await asyncio.sleep(0)
         finally:
             if _forming.get(key) is followers:
                 del _forming[key]
@@ -73,7 +91,8 @@ async def _lead(
         reader = ctx if is_one_caller else Context(ctx.runtime, ANYONE, ctx.db)
         everyone = [variables, *(follower.variables for follower in followers)]
         try:
-            with ctx.meter.postponable():  # and then each takes its own place in the queue
+            # If it is postponed, each then takes its own place in the queue.
+            with ctx.meter.postponable(), _marked_running(ctx, key):
                 own, *others = await _run(reader, fields, everyone)
         except RostraError:
             await ctx.close()
