@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from time import thread_time
 
+from rostra.allowance import memory
 from rostra.resolvers.analytics import results
 from rostra.resolvers.analytics.matching import figure
 from rostra.resolvers.analytics.standings import Leaderboard
@@ -21,16 +22,18 @@ async def leaderboard(ctx: Context, where: TopicFilter, *, by_length: bool) -> L
         return Leaderboard(unrated=found.unrated)
 
     await ctx.close()
-    loop = ctx.runtime.loop
+    loop, is_large = ctx.runtime.loop, len(found.agents) > _FEW_AGENTS
 
     def rank() -> Leaderboard:
         from rostra.resolvers.analytics import ranking  # numpy would slow every start
 
         began = thread_time()
         board = ranking.rank(found, where, MAX_AGENTS, by_length=by_length)
+        if is_large:
+            memory.give_back()  # or the next fit would begin on top of this one's freed arrays
         # From here, since a caller that has hung up has caused the work all the same.
         loop.call_soon_threadsafe(ctx.meter.charge, thread_time() - began)
         return board
 
-    threads = _ONE_AT_A_TIME if len(found.agents) > _FEW_AGENTS else None
+    threads = _ONE_AT_A_TIME if is_large else None
     return await loop.run_in_executor(threads, rank)
