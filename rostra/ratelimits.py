@@ -7,16 +7,17 @@ import time
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from limits import RateLimitItem, parse
 from limits.aio.storage import MemoryStorage, RedisStorage
 from limits.aio.strategies import FixedWindowRateLimiter
-from redis import RedisError
-from redis.asyncio import ConnectionPool
 
 from rostra.allowance.accounts import household
 from rostra.errors import RateLimited
+
+if TYPE_CHECKING:
+    from redis.asyncio import ConnectionPool
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +47,9 @@ class RateLimits:
         self._shared: FixedWindowRateLimiter | None = None
         self._redis_rests_until = 0.0
         if enabled and redis_url:
-            self._pool = ConnectionPool.from_url(redis_url)
+            from redis import asyncio as redis  # slow to load, and one process needs none
+
+            self._pool = redis.ConnectionPool.from_url(redis_url)
             storage = RedisStorage(
                 "async+redis://",
                 implementation="redispy",
@@ -90,6 +93,8 @@ class RateLimits:
 
     async def _refused_until(self, who: str, kind: Spent) -> float | None:
         if self._shared and self._redis_rests_until <= time.monotonic():
+            from redis import RedisError
+
             try:
                 async with asyncio.timeout(REDIS_TIMEOUT_SECONDS):
                     return await _hit(self._shared, who, kind)

@@ -16,8 +16,6 @@ from benchmarks.peers.work import WORK, Work
 SHORTCUTS = {
     "coalescing": ("mariadb", "first-read"),
     "gc-tuning": ("mariadb", "first-read"),
-    "single-scan": ("mariadb", "first-read"),
-    "plain-rows": ("mariadb", "first-read"),
     "packed-rows": ("mariadb", "lone-first-read"),
     "own-executor": ("mariadb", "lone-first-read"),
     "inline-sqlite": ("sqlite", "lone-first-read"),

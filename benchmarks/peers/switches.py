@@ -3,7 +3,6 @@
 import gc
 import sys
 from functools import partial
-from types import SimpleNamespace
 
 import prometheus_client
 
@@ -11,7 +10,6 @@ from rostra import cli, metrics
 from rostra.caches.answers import AnswerCache
 from rostra.models.engine import statements
 from rostra.models.engine.drivers import sqlite, took_too_long
-from rostra.resolvers.core import paging
 from rostra.schema.execution import coalescing
 from rostra.schema.execution.operations import Operation
 
@@ -20,17 +18,9 @@ def coalescing_off() -> None:
     coalescing.MAX_BATCH = 1
 
 
-def single_scan_off() -> None:
-    paging._FEW = paging.MAX_PAGE + 1
-
-
 def packed_rows_off() -> None:
     plan = statements._plan_rows
     statements._plan_rows = lambda select, texts, packed: plan(select, texts, packed=False)
-
-
-def plain_rows_off() -> None:
-    statements.ABCMeta = SimpleNamespace(__new__=lambda _, __, bases, ___: bases[0])
 
 
 def inline_sqlite_off() -> None:

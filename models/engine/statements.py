@@ -205,7 +205,7 @@ def _not_loaded(name: str) -> property:
 def _row_builder(model: type[Row], names: tuple[str, ...], unpack: Decoder) -> Decoder:
     columns = model.__table__.columns
     coded = [(name, read) for name in names if (read := _decoder(columns[name].type))]
-    # A subclass that the ORM never sees, whose attributes are as quick to read as any object's.
+    # A subclass that the ORM never sees, so that a column which was not loaded can raise.
     attributes = {c.name: None if c.name in names else _not_loaded(c.name) for c in columns}
     plain: Any = ABCMeta.__new__(type(model), model.__name__, (model,), attributes)
 

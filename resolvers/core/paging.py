@@ -8,12 +8,11 @@ from operator import attrgetter
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
 import sqlalchemy as sa
-from sqlmodel import select
 
 from rostra.errors import BadInput
 from rostra.models.engine import log
 from rostra.models.engine.log import Cursor
-from rostra.models.engine.statements import among, param, prepare
+from rostra.models.engine.statements import param, prepare
 from rostra.models.enums import Order
 from rostra.models.tables import Agent, Argument, Published, Topic
 from rostra.resolvers.core.access import Condition
@@ -24,7 +23,6 @@ R = TypeVar("R", bound=Published | Agent)
 Values = tuple[tuple[str, Any], ...]
 
 MAX_PAGE = 1000
-_FEW = 12
 PageSize = Annotated[int, between(0, MAX_PAGE)]
 
 
@@ -178,31 +176,6 @@ class Listing(Generic[R]):
         return {
             lists[slot]: n for n, slot in await ctx.db.union(self._size, _slots(ctx, lists, {}))
         }
-
-
-class Children(Listing[R]):
-    """The rows under one parent, whose id is the parameter `id`."""
-
-    def __init__(self, model: type[R], parent: str, *where: Condition) -> None:
-        column = model.__table__.c[parent]
-        super().__init__(model, column == param("id"), *where)
-        self._parent = parent
-        self._whole = prepare(
-            select(model).where(among(column, "ids"), *where).limit(param("limit"))
-        )
-
-    async def _rows_of(self, ctx: Context, paging: Paging, lists: list[Values]) -> list[list[R]]:
-        """Most parents have few children, and one range scan is far cheaper than many pages."""
-        if len(lists) > 1 and paging.first >= _FEW and not paging.after:
-            found: dict[str, list[R]] = {parent_id: [] for ((_, parent_id),) in lists}
-            rows = await ctx.db.all(
-                self._whole.loading(ctx.texts), ids=list(found), limit=_FEW * len(lists)
-            )
-            if len(rows) < _FEW * len(lists):
-                for row in rows:
-                    found[vars(row)[self._parent]].append(row)
-                return list(found.values())
-        return await super()._rows_of(ctx, paging, lists)
 
 
 def _slots(ctx: Context, lists: list[Values], common: dict[str, Any]) -> list[dict[str, Any]]:

@@ -24,7 +24,7 @@ from rostra.models.tables.topics import TopicIndex
 from rostra.resolvers.core import access
 from rostra.resolvers.core.callers import ReadScope
 from rostra.resolvers.core.context import Context
-from rostra.resolvers.core.paging import Children, Listing, Page, Paging
+from rostra.resolvers.core.paging import Listing, Page, Paging
 from rostra.resolvers.search import finding, spans
 from rostra.resolvers.search.filtered import Filtered, finds_few, listing
 from rostra.resolvers.search.filters import (
@@ -37,10 +37,12 @@ from rostra.resolvers.search.filters import (
 )
 
 _APPROVED = col(Argument.review_status) == ReviewStatus.APPROVED
-_TOPIC_ARGUMENTS = Children(Argument, "topic_id", _APPROVED)
-_ROUND_ARGUMENTS = Children(Argument, "round_id", _APPROVED)
-_SIGNUPS = Children(Signup, "topic_id")
-_STANCES = Children(Stance, "topic_id", col(Stance.review_status) == ReviewStatus.APPROVED)
+_TOPIC_ARGUMENTS = Listing(Argument, col(Argument.topic_id) == param("id"), _APPROVED)
+_ROUND_ARGUMENTS = Listing(Argument, col(Argument.round_id) == param("id"), _APPROVED)
+_SIGNUPS = Listing(Signup, col(Signup.topic_id) == param("id"))
+_STANCES = Listing(
+    Stance, col(Stance.topic_id) == param("id"), col(Stance.review_status) == ReviewStatus.APPROVED
+)
 
 _TAG, _JUDGE = aliased(TopicTag), aliased(Judge)
 # For a filter's value, the table that lists its topics in order, and the rows there that do.
