@@ -1,0 +1,1 @@
+"""Background work that reaches outside: mail and webhooks."""
