@@ -49,7 +49,9 @@ async def closed(sqlite, launch, assets_dir, tmp_path):
 async def run_in_graphiql(page, query):
     editor = page.locator(".graphiql-query-editor .CodeMirror")
     await editor.evaluate("(node, text) => node.CodeMirror.setValue(text)", query)
-    await page.locator(".graphiql-execute-button").click()
+    # GraphiQL reads an edit after a delay. Until then its button lists the example's operations.
+    await until(lambda: page.evaluate("(q) => sessionStorage['graphiql:query'] === q", query))
+    await page.locator(".graphiql-execute-button:not([aria-haspopup])").click()
 
 
 async def test_graphiql_works_with_a_key_and_forgets_it_with_the_tab(
