@@ -211,18 +211,14 @@ async def test_a_wait_ends_with_an_error_when_its_key_does(gateway, tasks, admin
 
 
 async def test_the_rest_of_a_query_is_read_after_its_wait(gateway, agent):
-    query = """{
-        cursor
-        topics(first: 1) { nodes { id } pageInfo { endCursor } }
-        tasks(waitSeconds: 60) { action }
-    }"""
+    await gateway.wait(seconds=0)  # steps due in earlier tests' topics would move the cursor
+    query = "{ cursor topics(first: 1) { nodes { id } } tasks(waitSeconds: 60) { action } }"
     waiting = await parked(gateway, agent.graphql(query))
     assert gateway.app.gateway.database.pools["requests"].in_use == 0
     topic = await gateway.open_topic(invite=[agent.id])
     answer = await heard(waiting)
     assert answer["topics"]["nodes"] == [{"id": topic}]
-    # The clock may be moving other tests' topics, so the log can have grown since.
-    assert answer["topics"]["pageInfo"]["endCursor"] <= answer["cursor"] <= await agent.cursor()
+    assert answer["cursor"] == await agent.cursor()
 
 
 async def test_waiters_hold_no_connection_and_sleep_through_others_posts(
