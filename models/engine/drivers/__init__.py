@@ -8,6 +8,7 @@ from rostra.models.engine.statements import Compiled
 
 STATEMENT_SECONDS = 10
 CHUNK_BYTES = 128 * 1024
+COLLECTIONS = (list, tuple, set, frozenset)  # what a parameter of several values may be
 
 Mode = Literal["snapshot", "write", "autocommit"]
 Step = tuple[Compiled, Mapping[str, Any]]

@@ -16,6 +16,7 @@ from rostra.errors import Unavailable
 from rostra.models.columns import Instant
 from rostra.models.engine.drivers import (
     CHUNK_BYTES,
+    COLLECTIONS,
     FULL,
     LOCKED,
     READ_ONLY,
@@ -61,7 +62,6 @@ _OUTAGES = (
     OSError,
     RuntimeError,
 )
-_COLLECTIONS = (list, tuple, set, frozenset)
 _INTEGERS = (FIELD_TYPE.TINY, FIELD_TYPE.SHORT, FIELD_TYPE.LONG, FIELD_TYPE.LONGLONG)
 # Everything else stays text, as on SQLite, for the statement's own decoders.
 _DECODERS = dict.fromkeys(_INTEGERS, int) | {
@@ -226,7 +226,7 @@ class MysqlConnection:
             return str(value)
         if isinstance(value, str):
             return f"'{self._db.escape_string(value)}'"
-        if isinstance(value, _COLLECTIONS):
+        if isinstance(value, COLLECTIONS):
             return f"({','.join(map(self._escaped, value)) or 'NULL'})"
         return str(self._db.escape(Instant.encode(value) if isinstance(value, datetime) else value))
 

@@ -20,6 +20,7 @@ from rostra.errors import TooLarge, Unavailable
 from rostra.models.columns import Instant, Json
 from rostra.models.engine.drivers import (
     CHUNK_BYTES,
+    COLLECTIONS,
     FULL,
     LOCKED,
     READ_ONLY,
@@ -40,7 +41,6 @@ T = TypeVar("T")
 
 _INLINE_SECONDS = 0.002
 _LOCK_POLL_SECONDS = 0.003
-_COLLECTIONS = (list, tuple, set, frozenset)
 _CAUSES = {sqlite3.SQLITE_READONLY: READ_ONLY, sqlite3.SQLITE_FULL: FULL}
 _BUGS = ("SQLITE_ERROR", "SQLITE_MISUSE", "SQLITE_CONSTRAINT")
 _RACES = ("SQLITE_CONSTRAINT_PRIMARYKEY", "SQLITE_CONSTRAINT_UNIQUE")
@@ -53,7 +53,7 @@ class _Locked(Unavailable):
 def _bound(value: Any) -> Any:
     if isinstance(value, datetime):
         return Instant.encode(value)
-    return Json.encode(list(value)) if isinstance(value, _COLLECTIONS) else value
+    return Json.encode(list(value)) if isinstance(value, COLLECTIONS) else value
 
 
 @contextmanager
