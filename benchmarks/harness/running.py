@@ -40,6 +40,7 @@ def run(benchmark: Coroutine[Any, Any, None], *, limit_seconds: float = 900) -> 
         task = asyncio.ensure_future(benchmark)
         # Cancelling unwinds the benchmark, which stops the servers that it started.
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
-        await asyncio.wait_for(task, limit_seconds)
+        async with asyncio.timeout(limit_seconds):
+            await task
 
     uvloop.run(bounded())

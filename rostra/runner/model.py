@@ -115,7 +115,9 @@ class Model:
         kind = schema is not None
         if first := self._known.first_calls.get(kind):
             with suppress(TimeoutError):
-                await asyncio.wait_for(first.wait(), FIRST_CALL_SECONDS)
+                # Not `wait_for`, which on Python 3.11 can swallow the cancellation of a Ctrl-C.
+                async with asyncio.timeout(FIRST_CALL_SECONDS):
+                    await first.wait()
             return await self._with_retries(messages, schema, rank)
         first = self._known.first_calls[kind] = asyncio.Event()
         try:

@@ -66,6 +66,18 @@ async def test_calls_wait_for_a_slot(endpoint, connect):
     assert endpoint.most_in_flight <= 3
 
 
+@pytest.mark.parametrize("turns", range(1, 8))
+async def test_a_call_stops_whenever_it_is_cancelled(endpoint, connect, turns):
+    model = await connect()
+    await talk(model).write("Speak.")
+    call = asyncio.create_task(talk(model).write("Speak."))
+    for _ in range(turns):
+        await asyncio.sleep(0)
+    if call.cancel():
+        await asyncio.wait([call])
+        assert call.cancelled()
+
+
 async def test_a_wait_is_kept_to_unless_it_is_too_long(endpoint, connect):
     model, then = await connect(), int(time.time()) + 2
     endpoint.script["m"] = [error(429, "Slow", {"Retry-After": formatdate(then, usegmt=True)})]
