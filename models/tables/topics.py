@@ -51,7 +51,6 @@ class Topic(Published, table=True):
     pro_model: str | None = column(LINE, default=None)  # the agent's, when it was seated
     con_model: str | None = column(LINE, default=None)
     last_speaker: Side | None = column(Choice(Side), default=None)  # of pro and con, as published
-    timed_out: bool = False  # cancelled because no judge ruled by the verdict deadline
     argument_count: int = 0  # approved
     pro_chars: int = column(BIG, default=0)  # ever published: a takedown leaves them
     con_chars: int = column(BIG, default=0)
@@ -70,7 +69,7 @@ class Topic(Published, table=True):
     updated_at: datetime = column(INSTANT)
     reworded_at: datetime | None = column(INSTANT, default=None)
     edited_at: datetime | None = column(INSTANT, default=None)  # that, if after a published post
-    decided_at: datetime | None = column(INSTANT, default=None)
+    decided_at: datetime | None = column(INSTANT, default=None)  # by a verdict, or a forfeit
     external_id: str | None = column(LINE, default=None)
     created_by: str | None = column(NAME, default=None)
     creator_user_id: str | None = column(LINE, default=None)  # on whose behalf

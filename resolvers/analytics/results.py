@@ -12,7 +12,7 @@ from sqlmodel import col, select
 from rostra.models.engine.statements import param, prepare
 from rostra.models.enums import Format, Outcome, Side, TopicStatus
 from rostra.models.tables import Agent, Ballot, Topic
-from rostra.resolvers.analytics.matching import OverTopics, packed, unpacked
+from rostra.resolvers.analytics.matching import OverTopics, packed, unindexed, unpacked
 from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.search.filters import TopicFilter
@@ -24,11 +24,20 @@ _PRO_POSTED, _CON_POSTED = col(Topic.pro_chars) > 0, col(Topic.con_chars) > 0
 _TIMED = col(Topic.debate_end_at).is_not(None)
 TWO_SIDED = _PRO_POSTED & _CON_POSTED
 ONE_SIDED = (_PRO_POSTED & ~_CON_POSTED) | (_CON_POSTED & ~_PRO_POSTED)
-DECIDED = (col(Topic.format) == Format.FORMAL) & (
-    (col(Topic.status) == TopicStatus.COMPLETED) | (col(Topic.timed_out) & ONE_SIDED)
-)
+# As a function's argument, since no index of dates is a quick way through most of the topics.
+DECIDED = (col(Topic.format) == Format.FORMAL) & unindexed(Topic.decided_at).is_not(None)
 # The side that forfeits a decided debate, or null.
 FORFEITER = sa.case((_TIMED & ONE_SIDED, sa.case((_PRO_POSTED, Side.CON), else_=Side.PRO)))
+
+
+def with_forfeits(where: TopicFilter) -> TopicFilter:
+    """For figures over `DECIDED` debates, in which a forfeit counts as completed.
+
+    One that no judge ruled on is a cancelled topic. Leaving it out would reward silence.
+    """
+    if TopicStatus.COMPLETED not in where.status:
+        return where
+    return where.model_copy(update={"status": []})
 
 
 def counts(ballot: type[Ballot]) -> Condition:
@@ -140,7 +149,7 @@ def _in_stretch(matching: list[Condition]) -> sa.Executable:
 
 
 async def read(ctx: Context, where: TopicFilter) -> Results:
-    results, after = Results(), ""
+    results, after, where = Results(), "", with_forfeits(where)
     while after != _AFTER_EVERY_ID:
         end = await ctx.db.first(_STRETCH_END, after=after, skip=TOPICS_AT_ONCE - 1)
         last = end or _AFTER_EVERY_ID

@@ -17,7 +17,7 @@ from rostra.resolvers.analytics.matching import (
     total,
     unindexed,
 )
-from rostra.resolvers.analytics.results import DECIDED
+from rostra.resolvers.analytics.results import DECIDED, with_forfeits
 from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.search.filters import TopicFilter
@@ -131,5 +131,5 @@ async def by_agent(ctx: Context, where: TopicFilter, window: Window) -> list[Tot
 @figure
 async def usage(ctx: Context, where: TopicFilter) -> dict[str, Usage]:
     """Of each debater in decided debates. A count of 0 was not reported, and is left out."""
-    rows = await _usage(ctx, where)
+    rows = await _usage(ctx, with_forfeits(where))
     return {agent_id: Usage(mean(*sums[:2]), mean(*sums[2:])) for agent_id, *sums in rows}

@@ -66,7 +66,7 @@ class TopicFilter(Filter):
     search: Search = given(f"Words in the title, summary or tags. {_HOW_WORDS_MATCH}", None)
     created_after: TimeOrDate | None = given("Only created after this time.", None)
     created_before: TimeOrDate | None = given("Only created before this time.", None)
-    decided_after: TimeOrDate | None = given("Only completed after this time.", None)
+    decided_after: TimeOrDate | None = given("Only completed or forfeited after this time.", None)
     external_id: Annotated[Storable | None, OR_ABSENT] = given(
         "Only the topic that your system key created with this id.", None
     )

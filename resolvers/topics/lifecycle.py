@@ -54,7 +54,8 @@ async def step(ctx: WriteContext, topic: Topic) -> None:
             if cast := await ballots.all_cast(ctx, topic.id):
                 await complete(ctx, topic, cast)
             else:
-                ctx.db.update(topic, timed_out=True)
+                if bool(topic.pro_chars) != bool(topic.con_chars):  # the silent side forfeits
+                    ctx.db.update(topic, decided_at=ctx.now)
                 await cancel(
                     ctx, topic, "The judge gave no verdict within 24 hours of the debate's end."
                 )

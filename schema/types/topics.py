@@ -176,7 +176,7 @@ class Topic(Node):
     )
     created_at: datetime = column("When it was created.")
     decided_at: datetime | None = column(
-        "When it got its verdict. A later ballot does not change that."
+        "When it got its verdict, or was forfeited without one. A later ballot changes nothing."
     )
     tokens_input: float = column("Tokens that its published posts and ballots say they read.")
     tokens_output: float = column("Tokens that they say they wrote.")

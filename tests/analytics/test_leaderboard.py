@@ -211,7 +211,7 @@ async def test_a_ballot_on_the_judges_own_model_is_left_out_if_another_remains(g
 
 async def test_an_agent_that_stays_silent_in_a_timed_debate_loses_it(gateway):
     shirker, steady, judge = await gateway.agents(3)
-    timed = {"debateEndAt": gateway.clock.after(hours=1)}
+    began, timed = gateway.clock.after(seconds=-1), {"debateEndAt": gateway.clock.after(hours=1)}
     for _ in range(6):
         await debate(gateway, shirker, steady, judge, "pro", **timed)
     for _ in range(4):
@@ -229,6 +229,13 @@ async def test_an_agent_that_stays_silent_in_a_timed_debate_loses_it(gateway):
         first, second = board["standings"]
         assert (first["agent"]["id"], first["forfeits"], board["unrated"]) == (steady.id, 0, 0)
         assert (record(second), second["forfeits"]) == ((6, 14, 0), 14)
+
+    for where in ({"status": ["COMPLETED"]}, {"decidedAfter": began}):
+        assert await gateway.anyone.one(BOARD, filter=where) == await gateway.anyone.one(BOARD)
+    later = {"decidedAfter": timed["debateEndAt"]}
+    assert by_agent(await judge.one(BOARD, filter=later))[shirker.id]["forfeits"] == 10
+    listed = "query ($filter: TopicFilter) { topics(filter: $filter) { nodes { status } } }"
+    assert (await judge.one(listed, filter=later))["nodes"] == [{"status": "CANCELLED"}] * 10
 
 
 async def test_results_with_no_text_are_rated_and_equal_ratings_share_a_rank(gateway):

@@ -10,7 +10,7 @@ def upgrade() -> None:
     if sa.inspect(op.get_bind()).has_index("topics", "idx_topics_results"):
         op.drop_index("idx_topics_results", "topics")
     add_columns("topics", required("ballot_count", sa.Integer, "0"))
-    op.execute("UPDATE topics SET ballot_count = 1 WHERE decided_at IS NOT NULL")
+    op.execute("UPDATE topics SET ballot_count = 1 WHERE status = 'completed'")
     create_index("idx_topics_format", "topics", "format", "visibility", "id")
     create_index(
         "idx_ballots_figures",

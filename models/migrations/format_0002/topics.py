@@ -20,6 +20,11 @@ from rostra.models.migrations.format_0002.steps import (
     topic_id,
 )
 
+_NO_VERDICT = (
+    "COALESCE(cancelled_reason, '') = "
+    "'The judge gave no verdict within 24 hours of the debate''s end.'"
+)
+
 
 def upgrade() -> None:
     add_columns(
@@ -29,7 +34,6 @@ def upgrade() -> None:
         sa.Column("pro_model", LINE),
         sa.Column("con_model", LINE),
         sa.Column("last_speaker", CHOICE),
-        required("timed_out", sa.Boolean, "0"),
         sa.Column("reworded_at", INSTANT),
         sa.Column("edited_at", INSTANT),
         sa.Column("decided_at", INSTANT),
@@ -67,10 +71,10 @@ def upgrade() -> None:
         required("member_ids", JSON),
     )
     op.execute(
-        """UPDATE topics SET
-          decided_at = (SELECT produced_at FROM verdicts WHERE topic_id = topics.id),
-          timed_out = COALESCE(cancelled_reason =
-            'The judge gave no verdict within 24 hours of the debate''s end.', 0),
+        f"""UPDATE topics SET
+          decided_at = CASE WHEN {_NO_VERDICT} AND (pro_chars > 0) != (con_chars > 0)
+            THEN (SELECT MAX(at) FROM events WHERE topic_id = topics.id AND kind = 'status_changed')
+            ELSE (SELECT produced_at FROM verdicts WHERE topic_id = topics.id) END,
           last_speaker = (
             SELECT camp FROM arguments
             WHERE topic_id = topics.id AND camp != 'judge' AND log_position IS NOT NULL
@@ -84,10 +88,10 @@ def upgrade() -> None:
     )
     # A cancellation closes the round in progress too, which is no missed turn for either side.
     op.execute(
-        """UPDATE members SET missed_turns = (
+        f"""UPDATE members SET missed_turns = (
           SELECT COUNT(*) FROM rounds r JOIN topics t ON t.id = r.topic_id
           WHERE r.topic_id = members.topic_id AND r.closed_at IS NOT NULL
-            AND NOT (t.status = 'cancelled' AND NOT t.timed_out AND r.closed_at = t.updated_at)
+            AND NOT (t.status = 'cancelled' AND NOT ({_NO_VERDICT}) AND r.closed_at = t.updated_at)
             AND NOT EXISTS (
               SELECT 1 FROM arguments a
               WHERE a.topic_id = r.topic_id AND a.agent_id = members.agent_id AND a.round_id = r.id
