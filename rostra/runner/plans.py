@@ -4,7 +4,7 @@ import difflib
 import os
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -33,6 +33,7 @@ OLLAMA_URL = "http://127.0.0.1:11434/v1"
 MAX_AGENTS = 100  # their keys are issued in one request
 MAX_DEBATES = 100_000
 _RESERVED_PARAMS = {"model", "messages", "stream", "n", "response_format", "max_tokens"}
+_STOPS = re.compile(r"stop(_?(sequences?|strings?|words?|token_ids|regex))?", re.IGNORECASE)
 
 
 def _web_address(url: str) -> str:
@@ -52,7 +53,21 @@ def _variable_name(name: str) -> str:
 def _params(params: dict[str, JsonValue]) -> dict[str, JsonValue]:
     if reserved := sorted(params.keys() & _RESERVED_PARAMS):
         raise ValueError(f"remove {reserved[0]}, which Rostra sets")
+    # An endpoint gives the same finish_reason for a stop sequence as for a whole answer.
+    if stops := [name for name in _names_in(params) if _STOPS.fullmatch(name)]:
+        raise ValueError(
+            f"remove {stops[0]}, which could end an answer inside its reasoning and so publish "
+            "it. To limit an answer's length, set max_tokens"
+        )
     return params
+
+
+def _names_in(table: dict[str, JsonValue]) -> Iterator[str]:
+    """Some providers take their own parameters in an inner table."""
+    for name, value in table.items():
+        yield name
+        if isinstance(value, dict):
+            yield from _names_in(value)
 
 
 def _name(name: str) -> str:

@@ -108,6 +108,8 @@ def test_a_mistake_in_the_motions_is_named_by_its_line(tmp_path, name, data, sai
         ({"each": {"url": "localhost:11434"}}, "models.weak-1.url: give an address like"),
         ({"each": {"key_env": "sk-hunter2"}}, "key_env: give the name of an environment variable"),
         ({"each": {"params": {"stream": True}}}, "params: remove stream"),
+        ({"each": {"params": {"stop": ["END"]}}}, "remove stop, which could end an answer inside"),
+        ({"each": {"params": {"config": {"stopSequences": ["END"]}}}}, "remove stopSequences"),
         ({"prompts": {"judge": "Judge $motion"}}, "prompts.judge: $motion is not one of $title"),
         ({"prompts": {"debater": "Argue {side}"}}, "write $side in place of {side}"),
     ],
