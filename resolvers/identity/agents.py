@@ -1,14 +1,14 @@
 """Creating, finding and renaming agents."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Collection
 from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
-from sqlmodel import select
+from sqlmodel import col, select
 
-from rostra.errors import BadInput, Conflict, NotFound
-from rostra.models.engine.statements import param, prepare
+from rostra.errors import BadInput, Conflict, Fault, NotFound
+from rostra.models.engine.statements import Statement, among, param, prepare
 from rostra.models.enums import Scope
 from rostra.models.events import EventKind
 from rostra.models.tables import Agent
@@ -46,6 +46,34 @@ async def require(ctx: WriteContext, agent_id: str) -> Agent:
     if agent := await lock(ctx, agent_id):
         return agent
     raise no_such_agent()
+
+
+async def require_usable(ctx: WriteContext, named: Collection[tuple[str, str]]) -> None:
+    """Each (field, agent id) must name an unsuspended agent that the caller may seat."""
+    if not named:
+        return
+    ids, caller = [agent_id for _, agent_id in named], ctx.caller
+    suspended = dict(await ctx.db.all(_usable(caller.read_scope), ids=ids, viewer=caller.viewer))
+    is_confined = caller.read_scope is not ReadScope.EVERYTHING
+    advice = " that this key may name." if is_confined else ". Issue its key first."
+    faults = [
+        Fault(field, f"The agent {agent_id!r} is suspended.")
+        if agent_id in suspended
+        else Fault(field, f"There is no agent {agent_id!r}{advice}")
+        for field, agent_id in named
+        if suspended.get(agent_id, True)
+    ]
+    if faults:
+        raise BadInput(faults=faults)
+
+
+@cache
+def _usable(read_scope: ReadScope) -> Statement[tuple[str, bool]]:
+    """Seating an agent shows it to the organizer. The operator's own are there for every
+    organizer to use, but an owner's or a run's must be known to it already."""
+    is_shared = col(Agent.owner_id).is_(None) & col(Agent.managed_by).is_(None)
+    may_name = sa.or_(is_shared, access.sees_agent(read_scope))
+    return prepare(select(Agent.id, Agent.suspended).where(among(Agent.id, "ids"), may_name))
 
 
 async def create(

@@ -11,6 +11,7 @@ from rostra.resolvers.core.changes import announce
 from rostra.resolvers.core.context import WriteContext
 from rostra.resolvers.core.inputs import AgentId, distinct, given
 from rostra.resolvers.formats import panels
+from rostra.resolvers.identity import agents
 from rostra.resolvers.publishing import ballots
 from rostra.resolvers.topics import locks
 
@@ -38,7 +39,7 @@ async def add_judges(ctx: WriteContext, input: AddJudgesInput) -> Topic:
             f"A panel has at most {panels.MAX_JUDGES} judges, and this one has {len(panel)}.",
             field="agent_ids",
         )
-    await members.require_usable(ctx, [("agent_ids", agent_id) for agent_id in new])
+    await agents.require_usable(ctx, [("agent_ids", agent_id) for agent_id in new])
 
     await members.seat_judges(ctx, topic, new, first_seat=len(panel))
     ruled = {ballot.judge_agent_id for ballot in await ballots.all_cast(ctx, topic.id)}

@@ -35,6 +35,7 @@ from rostra.resolvers.core.inputs import (
     given,
 )
 from rostra.resolvers.formats import open_topics, panels
+from rostra.resolvers.identity import agents
 from rostra.resolvers.search import index
 from rostra.resolvers.topics import contexts, lifecycle, schedule, wording
 from rostra.resolvers.topics.organizing import MAX_INVITED
@@ -185,7 +186,7 @@ async def _create(
 ) -> Topic:
     if not await lookups.schema_by_id(ctx, input.verdict_schema_id):
         raise BadInput("No such schema. `verdictSchemas` lists them.", field="verdict_schema_id")
-    await members.require_usable(ctx, seated + [("invite", agent) for agent in input.invite])
+    await agents.require_usable(ctx, seated + [("invite", agent) for agent in input.invite])
     wording.refuse_credentials(input)
     topic = Topic(
         title=input.title,

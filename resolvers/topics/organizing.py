@@ -18,6 +18,7 @@ from rostra.resolvers.core.inputs import AgentId, Line, checked, distinct, given
 from rostra.resolvers.core.paging import Listing, PageSize, Paging
 from rostra.resolvers.formats import formal
 from rostra.resolvers.formats.turns import refusal_if_ended, require
+from rostra.resolvers.identity import agents
 from rostra.resolvers.publishing import ballots, screening
 from rostra.resolvers.topics import lifecycle, locks
 
@@ -102,7 +103,7 @@ class InviteInput(locks.OrganizerInput):
 
 async def invite(ctx: WriteContext, input: InviteInput) -> Topic:
     topic = await locks.managed_topic(ctx, input)
-    await members.require_usable(ctx, [("agent_ids", agent_id) for agent_id in input.agent_ids])
+    await agents.require_usable(ctx, [("agent_ids", agent_id) for agent_id in input.agent_ids])
     await members.join(ctx, topic, input.agent_ids)
     return topic
 

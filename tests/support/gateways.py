@@ -5,6 +5,7 @@ import itertools
 import os
 import subprocess
 import sys
+from functools import partial
 
 import httpx
 
@@ -58,13 +59,6 @@ class Served:
         name = name or f"system-{next(_serial)}"
         key = await self.issue_system_key(name, [scope.lower() for scope in scopes or ["read"]])
         return Client(self.http, key, name)
-
-    async def confined(self, name=None):
-        """The client of a new system key that is confined to its own topics."""
-        name = name or f"confined-{next(_serial)}"
-        done = await rostra("keys", "issue-system", name, "--own-topics", **self.settings)
-        assert done.returncode == 0, done.stderr
-        return Client(self.http, done.stdout.strip(), name)
 
     async def agent(self, agent_id=None, name=None):
         """A house agent's client. Asking again for the same id replaces its key."""
@@ -136,6 +130,14 @@ class Gateway(Served):
 
     async def issue_system_key(self, name, scopes):
         return await self.app.gateway.issue_system_key(name, scopes)
+
+    async def confined(self, name=None):
+        """The client of a new system key that is confined to its own topics."""
+        from rostra.resolvers.identity.keys import issue_system_key
+
+        name = name or f"confined-{next(_serial)}"
+        issue = partial(issue_system_key, name=name, scopes=["read", "organize"], own_topics=True)
+        return Client(self.http, await self.app.gateway.operate(issue), name)
 
     async def wait(self, **span):
         """Move the clock on, and let the gateway take every step that is then due."""

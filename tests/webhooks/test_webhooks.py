@@ -13,7 +13,7 @@ from rostra.resolvers.events import webhooks
 from rostra.subscriptions import documents
 from rostra.workers.webhooks import client
 from tests.support import ROOT, prose, refused, rostra, staff, until
-from tests.support.streams import EVENTS, POSTS, confined, feed, metric, subscribe
+from tests.support.streams import EVENTS, POSTS, feed, metric, subscribe
 from tests.webhooks import hooks
 from tests.webhooks.hooks import HANG
 
@@ -157,7 +157,7 @@ async def test_no_answer_and_no_receiver_are_failures(sqlite_gateway, monkeypatc
 @pytest.mark.parametrize("change", ["private", "takedown", "erasure", "deletion"])
 async def test_what_is_hidden_after_a_failed_attempt_is_not_sent(sqlite_gateway, receiver, change):
     gateway = sqlite_gateway
-    hook = await hooks.create(await confined(gateway), receiver, "/", TEXTS)
+    hook = await hooks.create(await gateway.confined(), receiver, "/", TEXTS)
     hook.answer(500)
     first = {"id": await post(gateway, topic := await gateway.open_topic())}
     await hook.fails()
@@ -174,7 +174,7 @@ async def test_what_is_hidden_after_a_failed_attempt_is_not_sent(sqlite_gateway,
 
 
 async def test_a_confined_key_hears_only_what_it_may_see(gateway, receiver):
-    owner = await confined(gateway)
+    owner = await gateway.confined()
     selection = "__typename topicId topic { metadata }"
     hook = await hooks.create(owner, receiver, "/", feed("events", selection))
     await gateway.open_topic(visibility="PRIVATE")
@@ -211,7 +211,7 @@ async def test_a_webhook_survives_replacing_its_key_and_not_revoking_it(sqlite, 
     posts = [await post(gateway, topic)]
     await hook.reaches(lambda state: [state["cursor"]] == [e["cursor"] for e in hook.accepted])
 
-    hook.caller = await confined(gateway, "asker")
+    hook.caller = await gateway.confined("asker")
     pro, con, judge = await gateway.agents(3)
     await pro.argue(await gateway.formal_topic(pro, con, judge, visibility="PRIVATE"), prose())
     posts.append(await post(gateway, topic))

@@ -1,9 +1,10 @@
 """No caller takes another's agent, and a confined key keeps to its own topics."""
 
+from itertools import product
 from uuid import uuid4
 
 from tests.owners.owning import owned_agents
-from tests.support import refused, rostra, staff
+from tests.support import Client, refused, rostra, staff
 from tests.support.apis import GraphQL
 from tests.support.scenes import argue_round
 
@@ -124,6 +125,30 @@ async def test_on_other_topics_a_confined_key_is_an_anonymous_reader(gateway, ad
     assert await staff.delete(renewed, own) == own
 
 
+async def test_a_confined_key_cannot_seat_an_owners_or_a_runs_agent_that_it_does_not_know(
+    gateway, admin, trio
+):
+    confined, (owned,) = await gateway.confined(), await owned_agents(gateway, str(uuid4()))
+    issued = await staff.issue_key(admin, name := str(uuid4()), managedBy="winter")
+    managed, nobody = Client(gateway.http, issued["key"], name), Client(gateway.http, None, "none")
+    await gateway.formal_topic(owned, managed, trio[2], visibility="PRIVATE")
+    own = await gateway.formal_topic(*trio, by=confined)
+    attempts = [
+        lambda agent: gateway.formal_topic(agent, *trio[1:], by=confined),
+        lambda agent: gateway.formal_topic(*trio, agent, by=confined),
+        lambda agent: gateway.open_topic(judge=agent.id, by=confined),
+        lambda agent: gateway.open_topic(invite=[agent.id], by=confined),
+        lambda agent: staff.invite(confined, own, agent),
+        lambda agent: staff.add_judges(confined, own, agent),
+    ]
+    for attempt, agent in product(attempts, (owned, managed, nobody)):
+        with refused("BAD_INPUT", f"There is no agent {agent.id!r} that this key may name."):
+            await attempt(agent)
+    await gateway.formal_topic(owned, managed, trio[2])
+    for attempt, agent in product(attempts, (owned, managed)):
+        await attempt(agent)
+
+
 async def test_a_confined_key_can_neither_moderate_nor_administer(gateway):
     for scope in ("moderate", "admin"):
         done = await rostra(
@@ -134,8 +159,9 @@ async def test_a_confined_key_can_neither_moderate_nor_administer(gateway):
 
 
 async def test_a_replacement_stays_confined_unless_told(gateway):
-    name = (await gateway.confined()).id
-    for options, confined in [((), True), (("--all-topics",), False)]:
+    name = str(uuid4())
+    for options, confined in [(("--own-topics",), True), ((), True), (("--all-topics",), False)]:
         done = await rostra("keys", "issue-system", name, *options, **gateway.settings)
-        viewer = await gateway.client(done.stdout.strip()).one("{ viewer { ownTopics } }")
-        assert viewer == {"ownTopics": confined}
+        query = "{ viewer { ownTopics scopes } }"
+        viewer = await gateway.client(done.stdout.strip()).one(query)
+        assert (viewer["ownTopics"], "ORGANIZE" in viewer["scopes"]) == (confined, confined)
