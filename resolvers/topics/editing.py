@@ -7,15 +7,16 @@ import orjson
 import sqlalchemy as sa
 from sqlmodel import col, select
 
-from rostra.errors import Conflict
+from rostra.errors import BadInput, Conflict
+from rostra.models.engine import log
 from rostra.models.engine.statements import param, prepare
 from rostra.models.enums import Format, TopicStatus
 from rostra.models.events import EventKind
-from rostra.models.tables import Argument, DeletedTopic, Member, Topic, TopicTag
+from rostra.models.tables import Argument, DeletedTopic, Event, Member, Topic, TopicTag
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.changes import announce
 from rostra.resolvers.core.context import WriteContext
-from rostra.resolvers.core.inputs import Line, Prose, given
+from rostra.resolvers.core.inputs import Line, Prose, Storable, given
 from rostra.resolvers.formats import formal
 from rostra.resolvers.identity import keys
 from rostra.resolvers.search import index
@@ -27,6 +28,12 @@ _CONTEXTS = {"context", "debater_context"}
 
 _UNTAG = prepare(sa.delete(TopicTag).where(col(TopicTag.topic_id) == param("topic")))
 _MEMBER_IDS = prepare(select(Member.agent_id).where(Member.topic_id == param("topic")))
+_UPDATED_AFTER = prepare(
+    select(Event.position)
+    .where(Event.topic_id == param("topic"), col(Event.position) > param("position"))
+    .where(Event.kind == EventKind.TOPIC_UPDATED)
+    .limit(1)
+)
 _ANY_PUBLISHED = prepare(
     select(Argument.id)
     .where(Argument.topic_id == param("topic"), col(Argument.log_position).is_not(None))
@@ -45,10 +52,15 @@ class TopicChanges(schedule.Times, wording.FormalWording):
 
 class UpdateInput(locks.OrganizerInput):
     changes: TopicChanges = given("What to change.")
+    from_cursor: Storable | None = given(
+        "Refuse with CONFLICT if the topic has been updated since this `cursor` was read.", None
+    )
 
 
 async def update(ctx: WriteContext, input: UpdateInput) -> Topic:
     topic, asked = await locks.managed_topic(ctx, input), input.changes
+    if input.from_cursor is not None:
+        await _require_unchanged(ctx, topic, input.from_cursor)
     if asked.debater_context and topic.format is Format.OPEN:
         raise Conflict(
             "Only a formal debate has debaters to give this to.", field="debater_context"
@@ -78,6 +90,14 @@ async def update(ctx: WriteContext, input: UpdateInput) -> Topic:
     if times:
         ctx.db.update(topic, due_at=await _reschedule(ctx, topic))
     return topic
+
+
+async def _require_unchanged(ctx: WriteContext, topic: Topic, since: str) -> None:
+    cursor = log.Cursor.parse(since)
+    if cursor is None or not await log.holds(ctx.db, cursor):
+        raise BadInput("Send the `cursor` that was read with the topic.", field="from_cursor")
+    if await ctx.db.first(_UPDATED_AFTER, topic=topic.id, position=cursor.position):
+        raise Conflict("Someone has updated this topic since. Read it again.")
 
 
 def _differs(new: Any, old: Any) -> bool:

@@ -25,12 +25,13 @@ async def cancel(caller, topic, reason="Called off."):
     return await _mutate(caller, "cancelTopic", selection, topicId=topic, reason=reason)
 
 
-async def update(caller, topic, selection="id", **changes):
+async def update(caller, topic, selection="id", since=None, **changes):
     return await caller.one(
-        f"""mutation ($id: ID!, $changes: TopicChanges!) {{
-          updateTopic(topicId: $id, changes: $changes) {{ {selection} }}
+        f"""mutation ($id: ID!, $changes: TopicChanges!, $since: String) {{
+          updateTopic(topicId: $id, changes: $changes, fromCursor: $since) {{ {selection} }}
         }}""",
         id=topic,
+        since=since,
         changes=changes,
     )
 

@@ -35,6 +35,20 @@ async def test_only_the_fields_given_change_and_null_clears(gateway, admin, anyo
             await staff.update(admin, topic, **{name: None})
 
 
+async def test_of_two_edits_from_one_reading_only_one_is_taken(gateway, api, admin, trio):
+    topic, other = await gateway.formal_topic(*trio), await gateway.open_topic()
+    seen = await admin.cursor()
+    await api.argue(trio[0], topic)
+    await staff.update(admin, other, title="Elsewhere")
+    edits = (staff.update(admin, topic, "title", seen, title=title) for title in ("One", "Two"))
+    results = await asyncio.gather(*edits, return_exceptions=True)
+    stored = await staff.read(admin, topic, "title")
+    assert [result.code for result in results if result != stored] == ["CONFLICT"]
+    assert await staff.update(admin, topic, "title", await admin.cursor(), title="Three") != stored
+    with refused("BAD_INPUT", "fromCursor"):
+        await staff.update(admin, topic, since="yesterday", title="Four")
+
+
 async def test_metadata_changes_from_a_number_to_a_boolean(gateway, admin):
     topic = await gateway.open_topic(metadata={"checked": 1})
     await staff.update(admin, topic, metadata={"checked": True})
