@@ -155,7 +155,11 @@ async def _ending(
 async def _readers_before(
     ctx: Context, event: Event, callers: Collection[Caller]
 ) -> Collection[Caller]:
-    """Those for whom this event is how they learn that its topic is gone."""
+    """Those for whom this event is how they learn that its topic is gone.
+
+    Outsiders hear that a topic went private even once it is deleted. Otherwise they would keep
+    their copy of it, and the gap in a replay would tell them of the deletion.
+    """
     former = await access.former_audience(ctx, str(event.topic_id), callers)
     if event.subject == Visibility.PRIVATE:  # it was public, and the former readers hear later
         return set(callers) - set(former)
