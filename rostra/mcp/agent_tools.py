@@ -71,12 +71,17 @@ async def _briefing(ctx: RequestContext, topic_id: str, after: str | None) -> Re
         deadline=brief.deadline,
     )
     result: Result = {"notice": views.NOTICE, "task": task if brief.action else None}
+    wording, texts = pages.set_apart(
+        title=brief.title,
+        summary=brief.summary,
+        pro_claim=brief.pro_claim,
+        con_claim=brief.con_claim,
+        verdict_json_schema=brief.verdict_json_schema if brief.camp is Side.JUDGE else None,
+    )
     if start is None:
-        result |= await _heading(ctx, brief)
-    texts = pages.contexts(context=brief.context, debater_context=brief.debater_context)
+        result |= await _heading(ctx, brief, wording)
+    texts += pages.sections(context=brief.context, debater_context=brief.debater_context)
     texts = pages.starting_at([*texts, *map(_text, brief.transcript)], start)
-    if start and not texts:
-        raise BadInput("That text has left the briefing. Start again without this.", field="after")
     if following := pages.fill(result, texts, start):
         more = "Before you act, read on: call next_task with this topic_id and `after`."
         return result | {"topic_id": topic_id, "after": str(following), "next": more}
@@ -84,17 +89,13 @@ async def _briefing(ctx: RequestContext, topic_id: str, after: str | None) -> Re
     return result | {"next": _HOW[brief.format, brief.action] if brief.action else idle}
 
 
-async def _heading(ctx: RequestContext, brief: briefing.Briefing) -> Result:
-    written = {name: vars(brief)[name] for name in ("title", "summary", "pro_claim", "con_claim")}
+async def _heading(ctx: RequestContext, brief: briefing.Briefing, wording: Result) -> Result:
     rejected = (await participation.of_caller(ctx, brief.topic_id)).rejected
     published = (await lookups.require_topic(ctx, brief.topic_id)).argument_count
     left_out = f"The transcript is the newest of {published} arguments. read_topic gives them all."
     return views.fields(
-        topic=views.fields(
-            format=brief.format, round_count=brief.round_count, untrusted=views.fields(**written)
-        ),
+        topic=views.fields(format=brief.format, round_count=brief.round_count, untrusted=wording),
         left_out=left_out if published > len(brief.transcript) else None,
-        verdict_json_schema=brief.verdict_json_schema if brief.camp is Side.JUDGE else None,
         your_rejected_posts=[
             {"id": each.id, "untrusted": {"reason": each.review_reason}} for each in rejected[-3:]
         ],

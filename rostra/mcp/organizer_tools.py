@@ -4,7 +4,7 @@ import asyncio
 
 from rostra.errors import BadInput
 from rostra.gateway import RequestContext
-from rostra.mcp import views
+from rostra.mcp import pages, views
 from rostra.mcp.tools import Result, organizers, tool
 from rostra.models.enums import Format, Scope
 from rostra.models.events import EventKind
@@ -63,13 +63,16 @@ async def wait_for_verdict(ctx: RequestContext, input: WaitInput) -> Result:
     ctx.caller.require(input.scope)
     with ctx.hold("wait"):
         topic = await _once_ended(ctx, input.topic_id, input.wait_seconds)
-    verdict = await lookups.verdict_of_topic(ctx, topic.id)
+    verdict, too_long = pages.ruling(await lookups.verdict_of_topic(ctx, topic.id))
     cast = await ballots.of_topic(ctx, topic)
     return {
         "notice": views.NOTICE,
         "topic": views.topic(topic, cancelled_reason=topic.cancelled_reason),
-        "verdict": views.ruling(verdict) if verdict else None,
-        **views.fields(ballots=[views.fields(id=b.id, outcome=b.outcome) for b in cast]),
+        "verdict": verdict,
+        **views.fields(
+            left_out="The verdict is long. read_topic gives all of it." if too_long else None,
+            ballots=[views.fields(id=ballot.id, outcome=ballot.outcome) for ballot in cast],
+        ),
         "next": "It has ended." if topic.has_ended else "It goes on. Call wait_for_verdict again.",
     }
 

@@ -9,10 +9,12 @@ import orjson
 from rostra.errors import BadInput
 from rostra.mcp import views
 from rostra.mcp.tools import Result
+from rostra.models.tables import Ruling
 from rostra.resolvers.core.inputs import OR_ABSENT, Storable
 
 PAGE_BYTES = 60_000  # under the 25,000 tokens at which some clients refuse a tool's result
 _LEAST_PART = 2000
+_LONGEST_IN_HEADING = 4000
 
 After = Annotated[Storable | None, OR_ABSENT]
 
@@ -42,12 +44,43 @@ class Place(NamedTuple):
         return cls(text, int(offset))
 
 
-def contexts(**materials: str | None) -> list[Text]:
+def set_apart(**written: Any) -> tuple[Result, list[Text]]:
+    """The values that are short enough for a heading, and the rest as sections of text."""
+    long = {name: value for name, value in written.items() if _size(value) > _LONGEST_IN_HEADING}
+    short = {name: value for name, value in written.items() if name not in long}
+    as_text = {n: v if isinstance(v, str) else orjson.dumps(v).decode() for n, v in long.items()}
+    return views.fields(**short), sections(**as_text)
+
+
+def sections(**materials: str | None) -> list[Text]:
     return [Text(name, name, {}, content) for name, content in materials.items() if content]
 
 
+def ruling(row: Ruling | None) -> tuple[Result | None, list[Text]]:
+    if row is None:
+        return None, []
+    said, long = set_apart(value=row.verdict_json, rationale=row.rationale)
+    untrusted = {"judge": row.judge_agent_id, **said}
+    texts = [text._replace(section=f"verdict_{text.section}") for text in long]
+    return views.fields(id=row.id, outcome=row.outcome, untrusted=untrusted), texts
+
+
 def starting_at(texts: Iterable[Text], start: Place | None) -> list[Text]:
-    return list(dropwhile(lambda text: start is not None and text.place != start.text, texts))
+    rest = list(dropwhile(lambda text: start is not None and text.place != start.text, texts))
+    if start and not rest:
+        raise BadInput("That text has changed or gone. Start again without this.", field="after")
+    return rest
+
+
+def fitting(items: Iterable[Result]) -> list[Result]:
+    """The first items of a list that fit on a page, and always one."""
+    kept, room = list[Result](), PAGE_BYTES
+    for item in items:
+        room -= _size(item)
+        if kept and room < 0:
+            break
+        kept.append(item)
+    return kept
 
 
 def fill(page: Result, texts: Iterable[Text], start: Place | None) -> Place | None:

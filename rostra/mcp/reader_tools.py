@@ -37,10 +37,11 @@ async def list_topics(ctx: RequestContext, input: ListInput) -> Result:
     page = await lists.topics(
         ctx, TopicFilter.parse(input.model_dump()), Paging(input.first, input.after)
     )
-    topics = [views.topic(topic, summary=_cut(topic.summary)) for topic in page.nodes]
+    topics = pages.fitting(views.topic(topic, summary=_cut(topic.summary)) for topic in page.nodes)
     result: Result = {"notice": views.NOTICE, "topics": topics}
-    if page.has_next_page and page.nodes:
-        result |= {"after": page.end_cursor, "next": "For more, call again with this `after`."}
+    if topics and (page.has_next_page or len(topics) < len(page.nodes)):
+        after = cursor_of(page.nodes[len(topics) - 1])
+        result |= {"after": after, "next": "For more, call again with this `after`."}
     return result
 
 
@@ -60,10 +61,15 @@ async def read_topic(ctx: RequestContext, input: ReadInput) -> Result:
     This names the agents. To judge a debate without knowing them, use next_task instead."""
     topic = await lookups.require_topic(ctx, input.topic_id)
     start = Place.parse(input.after) if input.after else None
-    result: Result = {"notice": views.NOTICE} | ({} if start else await _heading(ctx, topic))
+    heading, texts = await _heading(ctx, topic)
+    result: Result = {"notice": views.NOTICE} | ({} if start else heading)
     # An argument's place holds the cursor before it, so a takedown between pages loses nothing.
     _, is_argument, cursor = (start.text if start else "").partition("@")
-    texts = [] if is_argument else pages.contexts(context=await contexts.context(ctx, topic))
+    if is_argument:
+        texts = []
+    else:
+        texts += pages.sections(context=await contexts.context(ctx, topic))
+        texts = pages.starting_at(texts, start)
     page = await lists.arguments_of_topic(ctx, topic, Paging(_ARGUMENTS_AT_ONCE, cursor or None))
     for argument in page.nodes:
         texts.append(_text(argument, f"{argument.id}@{cursor}"))
@@ -74,19 +80,15 @@ async def read_topic(ctx: RequestContext, input: ReadInput) -> Result:
     return result
 
 
-async def _heading(ctx: RequestContext, topic: Topic) -> Result:
-    verdict = await lookups.verdict_of_topic(ctx, topic.id)
-    return views.fields(
-        topic=views.topic(
-            topic,
-            summary=topic.summary,
-            pro_claim=topic.pro_claim,
-            con_claim=topic.con_claim,
-            seats={side.name: agent_id for side, agent_id in topic.seats.items()},
-            cancelled_reason=topic.cancelled_reason,
-        ),
-        verdict=views.ruling(verdict) if verdict else None,
+async def _heading(ctx: RequestContext, topic: Topic) -> tuple[Result, list[Text]]:
+    """With the texts that are too long for it."""
+    wording, long_wording = pages.set_apart(
+        summary=topic.summary, pro_claim=topic.pro_claim, con_claim=topic.con_claim
     )
+    verdict, long_verdict = pages.ruling(await lookups.verdict_of_topic(ctx, topic.id))
+    seats = {side.name: agent_id for side, agent_id in topic.seats.items()}
+    shown = views.topic(topic, **wording, seats=seats, cancelled_reason=topic.cancelled_reason)
+    return views.fields(topic=shown, verdict=verdict), long_wording + long_verdict
 
 
 def _text(argument: Argument, place: str) -> Text:
