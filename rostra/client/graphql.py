@@ -1,6 +1,8 @@
 """A GraphQL client that outlasts rate limits and short outages."""
 
 import asyncio
+import io
+import json
 from collections.abc import AsyncIterator
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -66,7 +68,10 @@ class Client:
     ) -> Json:
         """The whole of an answer's `data`."""
         headers = {"Authorization": f"Bearer {key}", **(headers or {})}
-        body = {"query": document, "variables": variables}
+        headers["Content-Type"] = "application/json"
+        # Escapes would double the size of Chinese text, so only lone surrogates are escaped.
+        text = json.dumps({"query": document, "variables": variables}, ensure_ascii=False)
+        body = text.encode(errors="backslashreplace")
         delays = iter(RETRY_DELAYS)
         while True:
             try:
@@ -89,10 +94,10 @@ class Client:
         finally:
             self._waiting -= 1
 
-    async def _attempt(self, body: Json, headers: dict[str, str]) -> Json:
+    async def _attempt(self, body: bytes, headers: dict[str, str]) -> Json:
         try:
             async with self._session.post(
-                f"{self.url}/graphql", json=body, headers=headers, allow_redirects=False
+                f"{self.url}/graphql", data=io.BytesIO(body), headers=headers, allow_redirects=False
             ) as response:
                 answer = await _graphql_answer(response)
         except (aiohttp.ClientError, TimeoutError) as cause:

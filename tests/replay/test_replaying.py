@@ -13,6 +13,7 @@ from rostra.client.graphql import Client
 from rostra.replay.run import Replay
 from rostra.replay.session import Options, Session
 from tests.support import free_port, prose
+from tests.support.streams import metric
 
 TOPICS = """{ topics { nodes {
   title summary status visibility tags expectedOutcome roundCount
@@ -237,6 +238,22 @@ async def test_one_refused_result_does_not_take_its_neighbours_with_it(sqlite_ga
     assert titles == [f"Q{n}" for n in range(30) if n != 3]
 
 
+async def test_results_share_requests_however_many_judges_they_have(sqlite_gateway, replay):
+    rows = [{"a": "x", "b": "y", "winner": "a", "judge": f"j{n % 30}"} for n in range(90)]
+    assert "90 verdicts" in (await replay(sqlite_gateway, rows)).stdout
+    requests = await metric(sqlite_gateway, "rostra_requests_total", door="graphql", status="200")
+    keys, ballots, others = 32, 30, 20
+    assert requests <= keys + ballots + others
+
+
+async def test_the_longest_contexts_in_chinese_fit_in_a_request(sqlite_gateway, replay):
+    contexts = {"context": "背景" * 100_000, "debater_context": "材料" * 100_000}
+    done = await replay(sqlite_gateway, [PLAIN | {"rostra": contexts}])
+    assert done.returncode == 0, done.stdout
+    stored = await sqlite_gateway.admin.one("{ topics { nodes { context debaterContext } } }")
+    assert list(stored["nodes"][0].values()) == list(contexts.values())
+
+
 async def test_a_run_that_stops_after_any_write_is_finished_by_the_next(
     sqlite_gateway, tmp_path, monkeypatch
 ):
@@ -299,7 +316,7 @@ def bad_network(sqlite_gateway):
             self.wfile.write(body)
 
     with (
-        httpx.Client(base_url=sqlite_gateway.url, trust_env=False) as upstream,
+        httpx.Client(base_url=sqlite_gateway.url, trust_env=False, timeout=30) as upstream,
         ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as server,
     ):
         threading.Thread(target=server.serve_forever).start()
