@@ -76,6 +76,9 @@ class Mailer:
             use_tls=server.implicit_tls,
             start_tls=server.starttls,
             tls_context=server.tls,
+            # The library's own limit uses `wait_for`, which on Python 3.11 can swallow the
+            # cancellation that stops this worker. `_attempt` has a limit of its own.
+            timeout=None,
         )
 
 

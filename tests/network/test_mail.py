@@ -1,12 +1,15 @@
 """Sign-in mail, through real SMTP servers."""
 
 import asyncio
+import email.policy
 import sqlite3
 from contextlib import closing
 
 import pytest
 from aiosmtpd.smtp import SMTP, AuthResult
 
+from rostra.settings import Settings
+from rostra.workers.mail import Mailer
 from tests.owners.browsing import LINK, Browser, Mailbox
 from tests.support import free_port, until
 
@@ -160,3 +163,28 @@ async def test_waiting_mail_shows_no_link_and_ends_with_it(sqlite, ask, clock, c
     assert [text for text in ("token=", ADDRESS) if text in str(row)] == []
     await until(lambda: clock.advance(minutes=1) or "expired unsent" in caplog.text)
     await until(lambda: not queued(sqlite))
+
+
+@pytest.mark.parametrize("turns", range(5))
+async def test_sending_stops_whenever_it_is_cancelled(port, monkeypatch, turns):
+    """Otherwise a gateway that is stopped as it connects to the relay would never exit."""
+    loop = asyncio.get_running_loop()
+    connect = loop.create_connection
+
+    def cancel_after(turns):
+        loop.call_soon(cancel_after, turns - 1) if turns else sending.cancel()
+
+    async def connect_then_cancel(*arguments, **options):
+        connected = await connect(*arguments, **options)
+        loop.call_soon(cancel_after, turns)
+        return connected
+
+    monkeypatch.setattr(loop, "create_connection", connect_then_cancel)
+    message = email.message_from_string(f"To: {ADDRESS}\n\nHello.", policy=email.policy.default)
+    async with Relay(port):
+        mailer = Mailer(
+            None, Settings(smtp_url=f"smtp://127.0.0.1:{port}", public_url="http://127.0.0.1")
+        )
+        sending = asyncio.create_task(mailer._send(message))
+        await asyncio.wait([sending])
+    assert sending.cancelled()
