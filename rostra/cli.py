@@ -1,5 +1,6 @@
 """The `rostra` command."""
 
+import gc
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -47,9 +48,14 @@ def _options(
 
 
 def main() -> None:
+    # By default, a third of a short command goes to collections that walk the imported libraries:
+    # many as they load, and more as the interpreter exits.
+    gc.set_threshold(20_000)
     try:
         cli(prog_name="rostra")
     except (CannotStart, RostraError) as error:
         sys.exit(f"rostra: {error}")
     except Stopped as error:
         sys.exit(f"rostra: {plain(str(error))}")
+    finally:
+        gc.freeze()
