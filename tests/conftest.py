@@ -1,5 +1,6 @@
 """Fixtures. A test that asks for `gateway` runs once on SQLite and once on a database server."""
 
+import gc
 import shutil
 from contextlib import AsyncExitStack
 
@@ -28,6 +29,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 DEFAULTS = {"key_pepper": PEPPER, "rate_limits": False}
+
+
+def pytest_collection_modifyitems(items):
+    """The rules' many quick files go last, so that no worker is left alone with a slow one."""
+    items.sort(key=lambda item: item.nodeid.startswith("tests/rules/"))
+
+
+def pytest_collection_finish():
+    """As a server does. A collection that walks every library stalls a test's timers too."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 async def migrate(storage):

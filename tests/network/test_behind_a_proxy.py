@@ -30,7 +30,9 @@ def deploy(launch, stack, tmp_path, certificates, assets_dir):
             tmp_path, port, ports, certificates=certificates, strips=strips and "/debates"
         )
         await stack.enter_async_context(nginx)
-        http = httpx.AsyncClient(base_url=url, verify=certificates.trusting(), trust_env=False)
+        http = httpx.AsyncClient(
+            base_url=url, verify=certificates.trusting(), trust_env=False, timeout=30
+        )
         await stack.enter_async_context(http)
         return SimpleNamespace(url=url, http=http, gateways=gateways, nginx=nginx, mailbox=mailbox)
 

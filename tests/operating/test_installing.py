@@ -58,9 +58,9 @@ async def test_the_demo_runs_from_an_installed_wheel(source, tmp_path):
     demo = Process(command, port=port, log=tmp_path / "log", env=environment({}), cwd=tmp_path)
     async with (
         demo,
-        httpx.AsyncClient(base_url=f"http://127.0.0.1:{port}", trust_env=False) as http,
+        httpx.AsyncClient(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=30) as http,
     ):
-        await until(lambda: "ada_" in demo.output)
+        await until(lambda: "ada_" in demo.output, seconds=60)
         assert (await http.get("/api/v1/topics")).json()["topics"]
         for path in ["/", "/owner", "/skill.md", "/openapi.json", "/static/main.js"]:
             assert (await http.get(path)).status_code == 200, path

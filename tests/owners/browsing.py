@@ -49,7 +49,12 @@ class Browser:
     def __init__(self, site, **options):
         self.site = site
         self.http = httpx.AsyncClient(
-            base_url=site.url, follow_redirects=True, trust_env=False, verify=False, **options
+            base_url=site.url,
+            follow_redirects=True,
+            trust_env=False,
+            verify=False,
+            timeout=30,
+            **options,
         )
 
     async def __aenter__(self):

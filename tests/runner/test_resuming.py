@@ -88,7 +88,7 @@ async def test_a_run_serves_its_own_gateway_and_stops_cleanly_at_ctrl_c(
     url, key = re.search(r"(http://127\.0\.0\.1:\d+)/\?tag=winter#key=(\S+)", link).groups()
     await until(lambda: endpoint.calls >= 30, seconds=90)
     reading = {"url": "/api/v1/topics", "headers": {"Authorization": f"Bearer {key}"}}
-    async with httpx.AsyncClient(base_url=url, trust_env=False, verify=False) as http:
+    async with httpx.AsyncClient(base_url=url, trust_env=False, verify=False, timeout=30) as http:
         assert (await http.get(**reading)).json()["topics"]
 
     runner.send_signal(signal.SIGINT)

@@ -3,18 +3,28 @@
 import asyncio
 import contextlib
 import inspect
+import itertools
 import os
-import secrets
+import random
 import signal
 import socket
 import subprocess
 import time
 
 
+def _own_ports():
+    """Each xdist worker has its own, since a port is not bound until its server has started."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    ports = range(10_000 + worker, 32_000, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1")))
+    return itertools.cycle(random.sample(ports, len(ports)))
+
+
+_PORTS = _own_ports()
+
+
 def free_port():
     """Below the range that outgoing connections use, so it stays free while its server is down."""
-    while True:
-        port = 10_000 + secrets.randbelow(22_000)
+    for port in _PORTS:
         with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
             return port
 
