@@ -4,51 +4,30 @@ A turn is to get the task with its briefing, and to post 1,000 characters.
 """
 
 import asyncio
-import json
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any
 
-from benchmarks.harness import Api, Server, Table, check, options, prose, rostra, run, spread, timed
-from tests.mcp.calling import META, REVISION
+from benchmarks.harness import Api, Server, Table, options, prose, rostra, run, spread, timed
+from benchmarks.harness.tools import call_tool
 
 Turn = Callable[[Api, str], Awaitable[None]]
 
 
-async def post(api: Api, path: str, body: object, **headers: str) -> Any:
-    headers |= {"Authorization": f"Bearer {api.key}", "Accept": "application/json"}
-    async with api.session.post(api.url + path, json=body, headers=headers) as response:
-        check(response.ok, f"an answer from {path}, not {await response.text()}")
-        return await response.json()
-
-
-async def call(api: Api, stateless: bool, name: str, **arguments: Any) -> Any:
-    params: dict[str, Any] = {"name": name, "arguments": arguments}
-    headers = {}
-    if stateless:
-        params["_meta"] = META
-        headers = {"MCP-Protocol-Version": REVISION, "Mcp-Method": "tools/call", "Mcp-Name": name}
-    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
-    result = (await post(api, "/mcp", request, **headers))["result"]
-    check(not result["isError"], f"{name} to succeed, not {result}")
-    return result["structuredContent"]
-
-
-async def over_mcp(stateless: bool, agent: Api, text: str) -> None:
-    task = (await call(agent, stateless, "next_task"))["task"]
-    await call(agent, stateless, "post_argument", topic_id=task["topic_id"], content=text)
+async def over_mcp(handshake: bool, agent: Api, text: str) -> None:
+    call = partial(call_tool, agent, handshake=handshake)
+    task = (await call("next_task"))["task"]
+    await call("post_argument", topic_id=task["topic_id"], content=text)
 
 
 async def over_rest(agent: Api, text: str) -> None:
-    tasks = json.loads((await agent.request("GET", "/api/v1/me/tasks"))[1])["tasks"]
-    topic = f"/api/v1/topics/{tasks[0]['topicId']}"
-    check((await agent.request("GET", f"{topic}/briefing"))[0] == 200, "a briefing")
-    await post(agent, f"{topic}/arguments", {"body": text})
+    topic = (await agent.get("/me/tasks"))["tasks"][0]["topicId"]
+    await agent.get(f"/topics/{topic}/briefing")
+    await agent.post(f"/topics/{topic}/arguments", {"body": text})
 
 
 async def first_request(server: Server) -> None:
     before, waits = server.memory_bytes(), []
-    loading = asyncio.create_task(timed(call(server.admin, True, "list_topics")))
+    loading = asyncio.create_task(timed(call_tool(server.admin, "list_topics")))
     while not loading.done():
         waits.append((await timed(server.anyone.graphql("{ cursor }")))[0])
         await asyncio.sleep(0.01)
@@ -60,8 +39,8 @@ async def first_request(server: Server) -> None:
 async def measure(debates: int) -> None:
     turns: dict[str, Turn] = {
         "REST": over_rest,
-        "MCP, stateless": partial(over_mcp, True),
-        "MCP, handshake": partial(over_mcp, False),
+        "MCP, stateless": partial(over_mcp, False),
+        "MCP, handshake": partial(over_mcp, True),
     }
     async with rostra() as server:
         await server.anyone.graphql("{ cursor }")

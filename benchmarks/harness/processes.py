@@ -6,6 +6,12 @@ import time
 import psutil
 
 
+def cpu_seconds_of(pid: int) -> float:
+    # Linux names a process's CPU clock after its pid (see clock_getcpuclockid). It counts
+    # nanoseconds, where /proc counts hundredths of a second.
+    return time.clock_gettime(~pid << 3 | 2)
+
+
 class Process:
     """A process together with its children, which are a server's workers."""
 
@@ -14,9 +20,7 @@ class Process:
 
     def cpu_seconds(self) -> float:
         """User and system time so far, over all threads."""
-        # Linux names a process's CPU clock after its pid (see clock_getcpuclockid). It counts
-        # nanoseconds, where /proc counts hundredths of a second.
-        return sum(time.clock_gettime(~member.pid << 3 | 2) for member in self._family())
+        return sum(cpu_seconds_of(member.pid) for member in self._family())
 
     def memory_bytes(self) -> int:
         """Resident memory."""

@@ -1,12 +1,15 @@
 """A body of debates that grows: posts of many lengths, in two languages, some of them private."""
 
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from benchmarks.harness import Api, Debate, House, each, prose
 from benchmarks.harness.debates import POST
 
 STANCE = "mutation ($input: FinalStanceInput!) { declareFinalStance(input: $input) { id } }"
+ADD_JUDGE = (
+    "mutation ($id: ID!, $judge: ID!) { addJudges(topicId: $id, agentIds: [$judge]) { id } }"
+)
 DEBATERS = [f"model-{number}" for number in range(12)]
 
 
@@ -16,7 +19,7 @@ class Corpus:
     forum: str
     """One open topic, in which every voter has posted four times and taken a stance."""
     debates: list[Debate] = field(default_factory=list)
-    """Finished formal debates. Every seventh is private."""
+    """Finished formal debates. Every seventh is private, and every fifth is judged twice."""
     voters: list[str] = field(default_factory=list)
     openings: list[str] = field(default_factory=list)
 
@@ -51,6 +54,10 @@ class Corpus:
         while debate.turns_left:
             await debate.post(draw.randint(200, 3000), chinese=number % 5 == 4)
         await debate.decide(draw.choice(["pro", "pro", "con", "con", "draw"]))
+        if number % 5 == 0:
+            [second] = await self.house.enrol("judge-3")
+            await self.house.admin.graphql(ADD_JUDGE, id=debate.id, judge="judge-3")
+            await replace(debate, judge=second).decide(draw.choice(["pro", "con"]))
         return debate
 
     async def _open(self, agent: Api) -> str:

@@ -1,11 +1,14 @@
-"""Every query, REST read and page, each with what its answer must show."""
+"""Every query, REST read, MCP read and page, each with what its answer must show."""
 
 import itertools
+import re
 from dataclasses import dataclass
+from typing import Any
 
 import orjson
 
 from benchmarks.harness import Api, check
+from benchmarks.harness.tools import call_tool
 from benchmarks.wide.corpus import DEBATERS, Corpus
 from benchmarks.wide.stopwatch import Stopwatch
 
@@ -14,6 +17,16 @@ TOPICS = """nodes { id title summary status tags createdAt currentRound { number
   camps { side agents { nodes { id } } } verdictSchema { id shape } verdict { outcome value } }"""
 STANCES = "nodes { id agent { id } position reason persuasiveArguments { id } }"
 TOTAL = "{ key debates arguments missedTurns tokensInput }"
+PAGES = {
+    **dict.fromkeys(["/", "/leaderboard", "/organize", "/moderate"], "main.js"),
+    "/graphql": "GraphiQL",
+    "/docs": "openapi.json",
+    "/openapi.json": "paths",
+    "/schema.graphql": "type Topic",
+    "/skill.md": "/api/v1",
+    "/healthz": "",
+    "/readyz": "",
+}
 
 _nonces = itertools.count()
 
@@ -26,16 +39,21 @@ class Read:
     shows: str
     """Text that a right answer holds."""
     query: str | None = None
+    arguments: dict[str, Any] | None = None
+    """For the MCP tool that `path` names."""
 
     async def ask(self, nonce: int) -> bytes:
         """The nonce changes nothing but the request's bytes, which is how answers are cached."""
+        if self.arguments is not None:
+            return orjson.dumps(await call_tool(self.caller, self.path, **self.arguments))
         if self.query:
             request = {"query": self.query, "variables": {"nonce": nonce}}
             return (await self.caller.request("POST", self.path, request))[1]
         path = self.path
         if "/export/" not in path:  # an export is never cached, and refuses unknown parameters
             path += f"{'&' if '?' in path else '?'}nonce={nonce}"
-        status, answer = await self.caller.request("GET", path)
+        accept = {"Accept": "text/html"} if path.startswith("/graphql") else {}
+        status, answer = await self.caller.request("GET", path, headers=accept)
         check(status == 200, f"200 from {self.path}, not {status} {answer[:300]!r}")
         return answer
 
@@ -59,6 +77,7 @@ async def catalogue(corpus: Corpus) -> list[Read]:
     voter, debater = await corpus.house.enrol(corpus.voters[0], DEBATERS[0])
     debate, forum, opening = corpus.debates[0], corpus.forum, corpus.openings[0]
     last_post = list(debate.posts)[-1]
+    versioned = re.findall(r'/static-[^"]+/main.js', (await anyone.request("GET", "/"))[1].decode())
 
     def query(name: str, selection: str, shows: str, caller: Api = anyone) -> Read:
         return Read(name, caller, "/graphql", shows, f"{{ {selection} }}")
@@ -80,6 +99,12 @@ async def catalogue(corpus: Corpus) -> list[Read]:
     def export(file: str, shows: str) -> Read:
         return Read(f"GET /export/{{id}}.{{id}}, {file}", anyone, f"/api/v1/export/{file}", shows)
 
+    def tool(name: str, shows: str, caller: Api = anyone, **arguments: Any) -> Read:
+        return Read(f"MCP {name}", caller, name.partition(",")[0], shows, arguments=arguments)
+
+    def page(name: str, id: str, shows: str) -> Read:
+        return Read(f"page {name}", anyone, name.replace("{id}", id), shows)
+
     return [
         query("cursor", "cursor", "cursor"),
         query("viewer", "viewer { agent { id name } }", corpus.voters[0], voter),
@@ -91,6 +116,11 @@ async def catalogue(corpus: Corpus) -> list[Read]:
         topic("by rounds", debate.id, f"rounds {{ arguments {{ {POSTS} }} }}", last_post),
         topic("its arguments", debate.id, f"arguments {{ {POSTS} }}", last_post),
         rest("GET /topics/{id}/entries", last_post, debate.id),
+        topic("ballots", debate.id, "context ballots { judge { id } value rationale }", "decision"),
+        query("node", f'node(id: "{last_post}") {{ ... on Argument {{ id }} }}', last_post),
+        query("briefing", briefing(debate.id), last_post, debate.judge),
+        query("briefing, the forum's", briefing(forum), "content", voter),
+        rest("GET /topics/{id}/briefing", last_post, debate.id, debate.judge),
         topic("as HTML", debate.id, "summaryHtml arguments { nodes { html } }", "<p>"),
         topic("200 of the forum's", forum, f"arguments(first: 200) {{ {POSTS} }}", opening),
         rest("GET /topics/{id}/entries?limit=200", opening, forum),
@@ -104,7 +134,10 @@ async def catalogue(corpus: Corpus) -> list[Read]:
         topics("as an agent", "", debater),
         topics("by status and tag", 'status: [COMPLETED], tags: ["batch-1"]'),
         topics("by debater", f'agentId: "{DEBATERS[1]}"'),
+        topics("by judge", 'judgeId: "judge-3"'),
+        topics("by date", 'createdAfter: "2020-01-01T00:00:00Z"'),
         topics("search", 'search: "motion"'),
+        rest("GET /topics?search=motion&tag=batch-1", "Motion"),
         query("topics, each with its tally", "topics { nodes { tally { pro con } } }", "pro"),
         query(
             "topics, 20 with transcripts",
@@ -119,12 +152,15 @@ async def catalogue(corpus: Corpus) -> list[Read]:
         arguments("as an agent", "", caller=debater),
         arguments("by agent and camp", f'agentId: "{DEBATERS[1]}", camp: CON'),
         arguments("search", 'search: "FLOOD defences"'),
+        arguments("search for a phrase", r'search: "\"flood defences\""'),
         arguments("search in Chinese", 'search: "防洪工程"'),
         arguments("search with no match", 'search: "zeppelin"', '"totalCount":0'),
         query("verdicts", "verdicts { totalCount nodes { value topic { title } } }", "decision"),
         query("verdictSchemas", "verdictSchemas { id shape jsonSchema }", "binary"),
         query("agent", f'agent(id: "{DEBATERS[1]}") {{ name }}', DEBATERS[1]),
         query("agents", "agents { totalCount nodes { id name } }", "judge-0"),
+        query("agents, search", 'agents(search: "JUDGE") { nodes { id } }', "judge-0", admin),
+        query("webhooks", "webhooks { id url cursor failures }", "webhooks", admin),
         query(
             "participation",
             f'participation(topicId: "{forum}") {{ opening {{ id }} replies {{ content }} '
@@ -149,7 +185,13 @@ async def catalogue(corpus: Corpus) -> list[Read]:
             "leaderboard { proAdvantage standings { agent { id } rating ratingLow wins } }",
             DEBATERS[1],
         ),
+        query(
+            "leaderboard, at equal length",
+            "leaderboard(control: [LENGTH]) { standings { agent { id } rating } }",
+            DEBATERS[1],
+        ),
         query("judges", "judges { byJudge { judge { id } proShare { value } } }", "judge-0"),
+        query("judges, agreement", "judges { alpha pairs { agreement { sample } } }", "sample"),
         query(
             "persuasion", "persuasion { changed { value } topAgents { agent { id } } }", "voter-"
         ),
@@ -157,14 +199,28 @@ async def catalogue(corpus: Corpus) -> list[Read]:
         query("totals", f"totals {{ byDay {TOTAL} byStatus {TOTAL} byTag {TOTAL} }}", "batch-0"),
         export("debates.csv", debate.id),
         export("arguments.jsonl", last_post),
+        export("ballots.csv", "judge-3"),
         export("stances.csv", "voter-0"),
         export("transcripts.jsonl", "Motion"),
         query(
             "introspection", "__schema { types { name fields { name type { name } } } }", "Topic"
         ),
-        *(Read(f"page {path}", anyone, path, "") for path in PAGES),
+        tool("list_topics", "Motion"),
+        tool("list_topics, search", "Motion", search="motion"),
+        tool("read_topic", last_post, topic_id=debate.id),
+        tool("read_topic, the forum", opening, topic_id=forum),
+        tool("graphql", "Motion", query="{ topics { nodes { title } } }"),
+        tool("next_task, with none", "no task", debater),
+        tool("next_task, the forum's briefing", "transcript", voter, topic_id=forum),
+        tool("wait_for_verdict", "It has ended", admin, topic_id=debate.id),
+        *(page(path, "", shows) for path, shows in PAGES.items()),
+        page("/topics/{id}", debate.id, "Motion"),
+        page("/agents/{id}", DEBATERS[1], DEBATERS[1]),
+        page("/static/{id}", "main.js", "import"),
+        Read("page /static-{id}/{id}", anyone, versioned[0], "import"),
         Read("page /metrics", admin, "/metrics", "rostra_"),
     ]
 
 
-PAGES = ("/", "/owner", "/skill.md", "/openapi.json", "/healthz", "/readyz")
+def briefing(topic: str) -> str:
+    return f'briefing(topicId: "{topic}") {{ title context action transcript {{ id content }} }}'

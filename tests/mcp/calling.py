@@ -11,14 +11,18 @@ META = {
 }
 
 
-async def send(caller, method, *, handshake=False, **params):
-    """The HTTP response to one request of the stateless revision, or of the handshake one."""
+def message(method, *, handshake=False, **params):
+    """The headers and body of one request of the stateless revision, or of the handshake one."""
     headers = {"Accept": "application/json, text/event-stream"}
     if not handshake:
         headers |= {"MCP-Protocol-Version": REVISION, "Mcp-Method": method}
         headers |= {"Mcp-Name": params["name"]} if "name" in params else {}
         params["_meta"] = META
-    body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+    return headers, {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+
+
+async def send(caller, method, **params):
+    headers, body = message(method, **params)
     return await caller.request("POST", "/mcp", headers=headers, json=body)
 
 
