@@ -108,7 +108,7 @@ class Writes:
         create = (
             "mutation ($hook: WebhookInput!) { createWebhook(input: $hook) { webhook { id } } }"
         )
-        made = await self.watch("createWebhook", self.admin.graphql(create, new=hook))
+        made = await self.watch("createWebhook", self.admin.graphql(create, hook=hook))
         id = made["createWebhook"]["webhook"]["id"]
         await self.act("retryWebhook", "id: $id", id)
         await self.act("deleteWebhook", "id: $id", id, selection="")
