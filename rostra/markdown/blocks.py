@@ -13,6 +13,7 @@ QUOTATION_MARK = r">(?![\d=$€£¥])"
 _QUOTED = re.compile(QUOTATION_MARK)
 _LANGUAGE = re.compile(r"[A-Za-z][A-Za-z0-9+#_-]{0,19}")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
+_CODE_OR_BREAK = re.compile(r"(`[^`]*`)|<br ?/?>")
 
 
 def line_of(state: StateBlock, number: int) -> str:
@@ -50,6 +51,8 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         written = _CELL_BORDER.split(line_of(state, line).strip().removeprefix("|"))
         if any(text.strip() for text in written[len(cells) :]):
             cells[-1].content = "|".join(written[len(cells) - 1 :]).strip("| \t")
+        for cell in cells:  # `<br>` is the only way to break a line in a row
+            cell.content = _CODE_OR_BREAK.sub(lambda found: found[1] or "\n", cell.content)
     return True
 
 

@@ -9,7 +9,7 @@ import nh3
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from rostra.markdown import blocks, budget, marks, maths
+from rostra.markdown import addresses, blocks, budget, marks, maths
 
 EXCERPT_LENGTH = 240
 
@@ -26,6 +26,7 @@ _parser.enable(["table", "strikethrough"])
 # With references on, a footnote such as "[1]: https://example.org" would vanish from the post.
 _parser.disable(["image", "reference"])
 _parser.use(budget.plugin).use(blocks.plugin).use(marks.plugin).use(maths.plugin)
+_parser.use(addresses.plugin)
 
 _cleaner = nh3.Cleaner(
     tags={

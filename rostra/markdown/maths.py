@@ -43,6 +43,7 @@ TAGS = {
 _CLOSERS = {"$$": "$$", r"\[": r"\]", r"\(": r"\)", "$": "$"}
 _DISPLAYED = ("$$", r"\[")
 _OPENER = re.compile(r"\$\$|\\\[|\\\(|(?<![A-Za-z0-9$])\$(?=\S)")
+_ENVIRONMENT = re.compile(r"\\begin(\{(?:equation|align|gather)\*?\})")
 _UNESCAPED_DOLLAR = re.compile(r"(?<!\\)\$")
 _NOTATION = re.compile(r"[\\^_=<>]")
 _WORDS = re.compile(r"[A-Za-z]{3}|\d [A-Za-z]{2}|[^\x00-\u2e7f]|\*\*")
@@ -85,17 +86,24 @@ def _inline(state: StateInline, silent: bool) -> bool:
 
 def _block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """A displayed formula's lines may start with `-` or `=`, which must not become a list."""
-    opener = line_of(state, start)[:2]
-    if opener not in _DISPLAYED:
+    first = line_of(state, start)
+    is_enclosed = start > 0 and line_of(state, start - 1).rstrip().endswith(_DISPLAYED)
+    environment = None if is_enclosed else _ENVIRONMENT.match(first)
+    if not environment and first[:2] not in _DISPLAYED:
         return False
+    closer = rf"\end{environment[1]}" if environment else _CLOSERS[first[:2]]
     lines = []
     for number in range(start, min(end, start + MAX_LINES)):
         state.env["budget"].spend(1)
         lines.append(line_of(state, number))
-        if _CLOSERS[opener] in lines[-1][2 if number == start else 0 :]:
+        if closer in lines[-1][2 if number == start else 0 :]:
             break
     text = "\n".join(lines)
-    if len(lines) == 1 or not _formula_at(text, 0, len(text)):
+    if environment and closer in text:
+        text = "$$" + text.replace(closer, f"{closer}$$", 1)
+    elif len(lines) == 1:
+        return False
+    if not _formula_at(text, 0, len(text)):
         return False
     if not silent:
         state.line = start + len(lines)
@@ -115,6 +123,8 @@ def _mathml(latex: str, display: str) -> str | None:
     # Models write 50% for a percentage, where LaTeX would take the rest as a comment.
     latex = re.sub(r"(?<!\\)%", r"\\%", latex)
     latex = re.sub(r"\{align(?:ed)?\}", "{align*}", latex)
+    latex = re.sub(r"\{gather\*?\}", "{matrix}", latex)
+    latex = re.sub(r"\\(?:begin|end)\{equation\*?\}|\\label\{[^{}]*\}|\\nonumber", "", latex)
     latex = re.sub(r"\\not *=", r"\\neq ", latex)  # or its stroke is drawn beside the sign
     try:
         math = convert_to_element(latex, display=display)

@@ -4,6 +4,7 @@ import html
 import json
 import re
 from html.parser import HTMLParser
+from urllib.parse import unquote
 
 import pytest
 from hypothesis import given
@@ -163,6 +164,11 @@ def drawn(text):
         ("> $$\n> x^2\n> $$", [("block", "x2")]),
         (r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$", [("block", "a=bc=d")]),
         (r"\(\text{<img src=x>} \phantom{y}\)", [("inline", "<img\xa0src=x>y")]),
+        ("So\n\\begin{align}\na &= b \\\\\n- c &= d\n\\end{align} holds", [("block", "a=b−c=d")]),
+        (r"\begin{equation} x^2 \label{eq:1} \end{equation}", [("block", "x2")]),
+        (r"\begin{gather*} a \\ b \end{gather*}", [("block", "ab")]),
+        ("So $$\n\\begin{align} x^2 \\end{align}\n$$ and $$y$$", [("block", "x2"), ("block", "y")]),
+        ("\\begin{align} x^2\nnever ends", []),
         (r"`$x^2$` and \$x^2\$", []),
     ],
 )
@@ -198,6 +204,29 @@ def test_list_items_keep_their_numbers():
 
 def test_a_row_with_too_many_cells_loses_none():
     assert "<td>P(A|B) is low</td>" in render("| a | b |\n|-|-|\n| 1 | P(A|B) is low |")
+
+
+def test_a_cell_may_break_its_line():
+    page = render("| a |\n|-|\n| one<br>two `<br>` |")
+    assert "<td>one<br>\ntwo <code>&lt;br&gt;</code></td>" in page
+
+
+@pytest.mark.parametrize(
+    ("text", "address"),
+    [
+        ("See {}.", "https://example.org/_a_/*b*/$c$?d=1&copy=2"),
+        ("({}), or", "http://example.org/wiki/Bus_(Zürich)"),
+        ("见{}，然后", "https://example.org/a"),
+        ("**{}**s", "https://example.org/a"),
+        ("[{0}]({0})", "https://example.org/__a__/b"),
+        ("<{}>", "https://example.org/a"),
+    ],
+)
+def test_an_address_is_one_link_and_loses_no_character(text, address):
+    (link,) = re.findall(
+        r'<a href="(.*?)".*?>(.*?)</a>', html.unescape(render(text.format(address)))
+    )
+    assert (unquote(link[0]), link[1]) == (address, address)
 
 
 @pytest.mark.parametrize("first", ["Buses are full.", "票价太高", '{"decision":'])
