@@ -30,7 +30,7 @@ function topicRow({ id, title, format, status, tags, createdAt, verdict, panel, 
 		judge_ids: panel.map((judge) => judge.id).join(", "),
 		posts: posts.totalCount,
 		tags: tags.join(", "),
-		created_at: createdAt,
+		created_at_utc: new Date(createdAt),
 	};
 }
 
@@ -58,7 +58,7 @@ const postRow = (post) => ({
 	reply_to_id: post.replyTo?.id,
 	tokens_input: post.tokensInput,
 	tokens_output: post.tokensOutput,
-	posted_at: post.postedAt,
+	posted_at_utc: new Date(post.postedAt),
 });
 
 const STANCE_PAGE = `nodes {
@@ -81,7 +81,7 @@ const stanceRow = (stance) => ({
 	position: stance.position,
 	reason: stance.reason,
 	remaining_doubt: stance.remainingDoubt,
-	declared_at: stance.declaredAt,
+	declared_at_utc: new Date(stance.declaredAt),
 });
 
 const listIn = (data) => (data.topic ?? data).list;

@@ -66,7 +66,7 @@ const row = (topic, ballot) => ({
 	rationale: ballot.rationale,
 	tokens_input: ballot.tokensInput,
 	tokens_output: ballot.tokensOutput,
-	produced_at: ballot.producedAt,
+	produced_at_utc: new Date(ballot.producedAt),
 });
 
 function explanation(topic) {
