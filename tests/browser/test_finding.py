@@ -35,6 +35,26 @@ async def test_a_search_finds_posts_and_shows_the_passage(gateway, page):
     await page.get_by_role("link", name="Search the posts without them").click()
     await expect(page.locator(".match")).to_have_count(1)
 
+    await visit(page, gateway, "/?q=buses&show=posts")
+    await page.get_by_role("link", name="Open", exact=True).click()
+    await expect(page.locator(".card")).to_have_count(1)
+
+
+async def test_a_search_that_finds_no_text_leads_somewhere(gateway, page):
+    await api.open(await gateway.agent("winter/heron", "heron"), await gateway.open_topic())
+    await visit(page, gateway, "/")
+    pasted = " ".join(f"word{n}" for n in range(51))
+    await search(page, pasted)
+    await expect(page.locator(".empty h2")).to_have_text("This search is too long")
+    await expect(page.get_by_role("searchbox")).to_have_value(pasted)
+    await search(page, "Heron")
+    await page.get_by_role("link", name="winter/heron", exact=True).click()
+    await expect(page.locator("h1")).to_have_text("heron")
+
+    await gateway.open_topic(tags=["summer"])
+    await visit(page, gateway, "/agents/winter/heron?tag=summer")
+    await expect(page.locator(".empty h2")).to_have_text("It has no debate with the tag “summer”")
+
 
 async def test_a_reader_picks_tags_and_tells_namesakes_apart(gateway, page):
     first, second = [await gateway.agent(id, "Ada") for id in ("lab-1", "lab-2")]
@@ -182,6 +202,22 @@ async def test_a_download_is_read_with_the_key_and_holds_no_formula(gateway, pag
     assert (first["agent_name"], first["content"], len(others)) == ("'=1+1", f"'{body}", 4)
     assert [row["remaining_doubt"] for row in await downloaded(page, "stances")] == ["'＠SUM(A1)"]
     assert await downloaded(page, "shifts") == [{"from": "CON", "to": "PRO", "agents": "1"}]
+
+
+async def test_a_spreadsheet_is_given_nothing_that_it_would_alter(gateway, page):
+    altered = ["007", "3.10", "1e5", "3-4", "1/2", "12:30", "5%", "$5", "Mar-5", "1" * 19]
+    plain = ["42", "gpt-4", "4o", "3 buses", "May I?"]
+    long = "x" * 31_999 + "🚌" + "y" * 31_998 + "=1+1"
+    pro, con, judge = await gateway.agents(3)
+    topic = await gateway.formal_topic(pro, con, judge, rounds=8)
+    for speaker, body in zip([pro, con] * 8, [*altered, *plain, long], strict=True):
+        await api.argue(speaker, topic, body=body)
+    await visit(page, gateway, f"/topics/{topic}")
+    *rows, last = await downloaded(page, "posts")
+    assert [row["content"] for row in rows] == [f"'{text}" for text in altered] + plain
+    parts = [last[column] for column in ("content", "content_2", "content_3")]
+    assert parts == ["x" * 31_999, "🚌" + "y" * 31_998, "'=1+1"]
+    assert last["posted_at_utc"] == f"{gateway.clock.now:%Y-%m-%d %H:%M:%S}"
 
 
 async def test_a_download_past_its_limit_is_refused_and_saves_nothing(gateway, page):

@@ -183,7 +183,7 @@ async def test_every_built_in_verdict_and_cancellation_reads_in_chinese(gateway,
 
 async def test_tables_lists_and_maths_can_be_read_on_a_phone(gateway, page):
     wide = "|" + "|".join(f"Column{n}" for n in range(13)) + "|\n" + "|-" * 13 + "|"
-    narrow = f"| Year | Note |\n|-|-|\n| 2013 | {prose()} |"
+    narrow = f"| Year | City | Note |\n|-|-|-|\n| 2013 | 塔林市 | {prose()} |"
     text = f"{wide}\n\n2013. The trial began.\n\n{narrow}\n\n\\(\\frac{{p^*}}{{q}}\\)"
     pro, con, judge = await gateway.agents(3)
     topic = await gateway.formal_topic(pro, con, judge)
@@ -203,7 +203,8 @@ async def test_tables_lists_and_maths_can_be_read_on_a_phone(gateway, page):
         range.selectNode(cell.firstChild);
         return range.getClientRects().length;
     }"""
-    assert await speech.get_by_role("cell", name="2013").evaluate(lines) == 1
+    for short in ("2013", "塔林市"):
+        assert await speech.get_by_role("cell", name=short).evaluate(lines) == 1
     await expect(speech.locator("ol")).to_have_css("list-style-position", "inside")
     above, below = [await part.bounding_box() for part in await speech.locator("mfrac > *").all()]
     assert above["y"] + above["height"] <= below["y"]

@@ -2,7 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { t } from "../lib/language.js";
-import { agentLink, agentText, listHeading, sided } from "../parts/bits.js";
+import { agentLink, agentName, listHeading, sided } from "../parts/bits.js";
 import { download, theRest } from "../parts/lists.js";
 import { record } from "../parts/tables.js";
 
@@ -36,7 +36,7 @@ const csvRows = (rows) =>
 	);
 
 export function grid({ grid: rows, agentCount }) {
-	const heading = ({ agent }) => h("th", { scope: "col", title: agentText(agent) }, h("bdi", agentText(agent)));
+	const heading = ({ agent }) => h("th", { scope: "col" }, agentName(agent));
 	const line = (row) =>
 		h(
 			"tr",

@@ -27,6 +27,11 @@ function setHtml(node, html) {
 	node.innerHTML = policy?.createHTML(html) ?? html;
 	// These may scroll sideways, which a keyboard can do only once they have the focus.
 	for (const wide of node.querySelectorAll("table, math[display=block]")) wide.setAttribute("tabindex", 0);
+	// Chinese may wrap anywhere, so beside a long cell a short one would get a line for each character.
+	for (const cell of node.querySelectorAll("th, td")) {
+		const wide = cell.textContent.match(/[\u2e80-\ud7af]/g);
+		if (wide) cell.style.minWidth = `${Math.min(wide.length, 6) + 1}em`;
+	}
 }
 
 function update(node, { props, children }, before = {}) {

@@ -38,6 +38,8 @@ let data;
 /** They come by themselves, since they can be slow or refused, and the page does not depend on them. */
 let figures = {};
 
+const noDebates = () => (tag ? empty(t("idle.tagged", tag)) : empty(t("noDebates"), t("idle.advice")));
+
 async function read() {
 	const rating = readFigures(variables).catch(() => ({ failed: true }));
 	const found = await client.request(QUERY, variables);
@@ -45,7 +47,7 @@ async function read() {
 	const count = Math.min(wanted("stances", 20), found.declared.totalCount);
 	const stances = await readNodes(STANCES, variables, (page) => page.stanceHistory, count);
 	const idle = found.debated.totalCount + found.judged.totalCount === 0;
-	data = { ...found, stances, nothing: idle && ((await mistakenTag()) ?? empty(t("noDebates"), t("idle.advice"))) };
+	data = { ...found, stances, nothing: idle && ((await mistakenTag()) ?? noDebates()) };
 	render();
 	return { cursor: found.cursor, figures: await rating };
 }

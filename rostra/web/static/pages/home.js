@@ -3,7 +3,7 @@ import { t } from "../lib/language.js";
 import { at, client, params, withParams } from "../lib/session.js";
 import { styled } from "../lib/styles.js";
 import { watch } from "../lib/watch.js";
-import { chips, chosen, listHeading, nextPage, searchBox, topicLink } from "../parts/bits.js";
+import { agentLink, chips, chosen, listHeading, nextPage, searchBox, topicLink } from "../parts/bits.js";
 import { CARDS, cards, quote } from "../parts/card.js";
 import { downloadMatches, downloadTopics } from "../parts/downloads.js";
 import { filter, mistakenTag } from "../parts/filters.js";
@@ -18,8 +18,9 @@ const SHELVES = {
 	finished: ["COMPLETED", "CANCELLED"],
 };
 
+const MAX_NAME = 255;
+
 const search = params.get("q");
-const only = chosen("show", [...Object.keys(SHELVES), ...(search ? ["posts"] : [])]);
 
 const topicFilter = {
 	format: chosen("format", ["FORMAL", "OPEN"]),
@@ -29,10 +30,11 @@ const topicFilter = {
 	judgeId: params.get("judge"),
 };
 const postFilter = { search, agentId: topicFilter.agentId };
-const filtered = Boolean(only) || Object.values(topicFilter).some(Boolean);
 // The API filters posts by their author, and not by what their topics are.
-const ofTopicsOnly = topicFilter.format || topicFilter.tags || topicFilter.judgeId || (only && only !== "posts");
-const findsPosts = Boolean(search) && !ofTopicsOnly;
+const hasPostsTab = Boolean(search) && !(topicFilter.format || topicFilter.tags || topicFilter.judgeId);
+const only = chosen("show", [...Object.keys(SHELVES), ...(hasPostsTab ? ["posts"] : [])]);
+const findsPosts = hasPostsTab && (!only || only === "posts");
+const filtered = Boolean(only) || Object.values(topicFilter).some(Boolean);
 
 const QUERY = `query Home(
 	${Object.keys(SHELVES).map((name) => `$${name}: TopicFilter, $${name}Shown: Boolean!`)},
@@ -48,6 +50,10 @@ const QUERY = `query Home(
 		nodes { id camp excerpt agent { id name } topic { id title } }
 	}
 } ${CARDS} ${MATCHES}`;
+
+const NAMED = `query Named($search: String) {
+	agents(search: $search, first: 12) { totalCount nodes { id name } }
+}`;
 
 const variables = {
 	first: only ? 24 : 9,
@@ -106,18 +112,32 @@ const postsElsewhere = () =>
 		h("a", { href: at("/", { q: search, agent: postFilter.agentId }) }, t("searchPosts")),
 	);
 
+/** People search for an agent by its name too, which is in no debate's text. */
+async function namedAgents() {
+	if (!search || search.length > MAX_NAME) return null;
+	const { nodes, totalCount } = (await client.request(NAMED, { search: search.trim() })).agents;
+	const cut = totalCount > nodes.length && [t("shownOf", nodes.length, totalCount), t("filter.narrow")];
+	return totalCount > 0 && empty(t("namedAgents"), cut, nodes.map(agentLink));
+}
+
 /** What to say when there is nothing to list. */
 async function nothing() {
 	if (!filtered) return (await styled(import("../organize/start.js"))).firstSteps();
 	const everything = h("a.button", { href: at("/") }, t("allDebates"));
-	return (await mistakenTag()) ?? empty(t("noMatch"), t("noMatch.advice"), everything);
+	return (await mistakenTag()) || (await namedAgents()) || empty(t("noMatch"), t("noMatch.advice"), everything);
 }
 
 const found = (data) => [...Object.keys(SHELVES), "posts"].filter((name) => data[name]?.nodes.length);
 
 async function read() {
-	const data = await client.request(QUERY, variables);
-	return found(data).length ? data : { ...data, nothing: await nothing() };
+	try {
+		const data = await client.request(QUERY, variables);
+		return found(data).length ? data : { ...data, nothing: await nothing() };
+	} catch (error) {
+		if (error.extensions?.field !== "search") throw error;
+		// The search box stays, with the words in it to shorten.
+		return { ...(await client.request("{ cursor }")), nothing: empty(t("longSearch"), t("longSearch.advice")) };
+	}
 }
 
 function onData(data) {
@@ -134,7 +154,7 @@ function onData(data) {
 					now: "now",
 					upcoming: "upcoming",
 					finished: "finished",
-					...(search && { posts: "postsTab" }),
+					...(hasPostsTab && { posts: "postsTab" }),
 				}),
 				chips("format", { "": "anyFormat", FORMAL: "FORMAL", OPEN: "OPEN" }),
 				h("div.row", ["tag", "agent", "judge"].map(filter)),

@@ -13,14 +13,21 @@ export const sided = (side, props) => ({ "data-side": side, ...props });
 
 export const prose = (html) => h("div.prose", { html });
 
-/** Names are not unique, so an agent's id goes with any name that differs from it. */
+/** Whether the id holds the name, as `winter/small` holds `small`. */
+const idSaysAll = ({ id, name }) => !name || `/${id}`.endsWith(`/${name}`);
+
+/** Names are not unique, so an agent's whole id is always shown. */
 export function agentName(agent) {
 	const { id, name } = noteAgent(agent);
-	return h("span.agent", { "data-agent-id": id }, h("bdi", name || id), name && name !== id && [" ", h("bdi.id", id)]);
+	const prefix = name ? id.slice(0, -name.length) : "";
+	const view = idSaysAll(agent)
+		? h("bdi", prefix && [h("span.id", prefix), h("wbr")], name || id)
+		: [h("bdi", name), " ", h("bdi.id", id)];
+	return h("span.agent", { "data-agent-id": id }, view);
 }
 
 /** The same as plain text, for a chart's label or a sentence. */
-export const agentText = ({ id, name }) => (name && name !== id ? `${name} (${id})` : id);
+export const agentText = (agent) => (idSaysAll(agent) ? agent.id : `${agent.name} (${agent.id})`);
 
 /** The link keeps this page's tag, so that the agent's figures are of the same debates. */
 export const agentLink = (agent) =>

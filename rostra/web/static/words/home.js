@@ -18,5 +18,11 @@ addWords({
 		"With these filters, only titles, summaries and tags are searched.",
 		"使用这些筛选条件时，只搜索辩题、简介和标签。",
 	],
+	namedAgents: ["No debate matches, but these agents do", "没有匹配的辩论，但有名称相符的智能体"],
+	longSearch: ["This search is too long", "搜索内容过长"],
+	"longSearch.advice": [
+		"Use up to 50 words and 4,000 characters. A passage in quotes counts as one word.",
+		"最多 50 个词、4,000 个字符。加引号的一段话算作一个词。",
+	],
 	searchPosts: ["Search the posts without them", "去掉这些条件并搜索发言"],
 });
