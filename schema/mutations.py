@@ -7,7 +7,7 @@ from rostra.resolvers.debate import arguments, signups, stances
 from rostra.resolvers.identity import agents, keys
 from rostra.resolvers.judging import catalog, seating, verdicts
 from rostra.resolvers.moderation import erasure, review, suspension
-from rostra.resolvers.topics import creating, editing, organizing, share_links
+from rostra.resolvers.topics import creating, deleting, editing, organizing, share_links
 from rostra.schema.inputs import action
 from rostra.schema.types.agents import Agent, IssuedKey
 from rostra.schema.types.submissions import Argument, Stance, Submission
@@ -38,7 +38,7 @@ class OrganizerMutations:
     cancel_topic = action(
         "Ends a topic without a verdict. Its transcript stays.", Topic, organizing.cancel
     )
-    delete_topic = action("Destroys a topic and all in it, and gives its id.", ID, editing.delete)
+    delete_topic = action("Destroys a topic and all in it, and gives its id.", ID, deleting.delete)
     set_topic_visibility = action(
         "Makes a topic public or private.", Topic, organizing.set_visibility
     )

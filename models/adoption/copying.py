@@ -1,4 +1,4 @@
-"""WriteContext Dialectic's rows into Rostra's first tables, with the columns that those add."""
+"""Writing Dialectic's rows into Rostra's first tables, with the columns that those add."""
 
 from collections.abc import Callable
 from importlib import import_module

@@ -1,4 +1,4 @@
-"""Changing a topic's wording and times, and deleting it."""
+"""Changing a topic's wording and times."""
 
 from datetime import datetime
 from typing import Any
@@ -12,22 +12,20 @@ from rostra.models.engine import log
 from rostra.models.engine.statements import param, prepare
 from rostra.models.enums import Format, TopicStatus
 from rostra.models.events import EventKind
-from rostra.models.tables import Argument, DeletedTopic, Event, Member, Topic, TopicTag
+from rostra.models.tables import Argument, Event, Topic, TopicTag
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.changes import announce
 from rostra.resolvers.core.context import WriteContext
 from rostra.resolvers.core.inputs import Line, Prose, Storable, given
 from rostra.resolvers.formats import formal
-from rostra.resolvers.identity import keys
 from rostra.resolvers.search import index
-from rostra.resolvers.topics import contexts, locks, rounds, schedule, share_links, wording
+from rostra.resolvers.topics import contexts, locks, rounds, schedule, wording
 
 _WORDS = {"title", "summary", "pro_claim", "con_claim"}
 _NOTES = {"tags": "tags", "metadata": "metadata_json", "expected_outcome": "expected_outcome"}
 _CONTEXTS = {"context", "debater_context"}
 
 _UNTAG = prepare(sa.delete(TopicTag).where(col(TopicTag.topic_id) == param("topic")))
-_MEMBER_IDS = prepare(select(Member.agent_id).where(Member.topic_id == param("topic")))
 _UPDATED_AFTER = prepare(
     select(Event.position)
     .where(Event.topic_id == param("topic"), col(Event.position) > param("position"))
@@ -117,24 +115,3 @@ async def _reschedule(ctx: WriteContext, topic: Topic) -> datetime | None:
         return formal.verdict_deadline(topic)
     ctx.db.update(round, deadline=rounds.deadline_of(topic, round.round_no, since=ctx.now))
     return round.deadline
-
-
-async def delete(ctx: WriteContext, input: locks.OrganizerInput) -> str:
-    """Its other rows go with it, by their foreign keys."""
-    topic = await locks.managed_topic(ctx, input)
-    is_calling = topic.status in (TopicStatus.CREATED, TopicStatus.SIGNUP_OPEN)
-    deleted = DeletedTopic(
-        id=topic.id,
-        visibility=topic.visibility,
-        house_call=topic.house_call and is_calling,
-        created_by=topic.created_by,
-        member_ids=await ctx.db.all(_MEMBER_IDS, topic=topic.id),
-    )
-    ctx.db.insert(deleted)
-    ctx.emit(EventKind.TOPIC_DELETED, topic)
-    for link in await share_links.of_topic(ctx, topic):
-        keys.revoke(ctx, link)
-    index.remove_topic(ctx, topic)
-    ctx.db.delete(topic)
-    ctx.erase_traces()
-    return topic.id

@@ -7,8 +7,6 @@ from typing import NamedTuple
 from rostra.client.errors import Stopped
 from rostra.client.graphql import Client
 
-ID_LENGTH = 64
-
 
 @dataclass(frozen=True)
 class Agent:

@@ -27,9 +27,9 @@ def agent(
     ] = 0,
 ) -> None:
     """Have a model debate and judge as one agent, in whatever topics it is given."""
-    from rostra.runner import plans
+    from rostra.runner import model_settings
 
-    settings = plans.model_from_options(model, model_url, model_key_env, max_tokens)
+    settings = model_settings.from_options(model, model_url, model_key_env, max_tokens)
     from rostra.runner.agent import main
 
     raise typer.Exit(main(url, key, settings, join=join, sign_up=sign_up, idle=idle))

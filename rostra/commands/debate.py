@@ -36,14 +36,14 @@ def debate(
     key: options.MaybeKey = None,
 ) -> None:
     """Hold one debate between models, print it as it goes, and end with the verdict."""
-    from rostra.runner import plans
+    from rostra.runner import model_settings, plans
 
     tables = plans.read_models(models) if models else {}
 
-    def seat(name: str | None) -> plans.ModelSettings:
+    def seat(name: str | None) -> model_settings.ModelSettings:
         if not (name := name or model):
             raise typer.BadParameter("give it, or --pro, --con and --judge", param_hint="--model")
-        return plans.model_from_options(
+        return model_settings.from_options(
             name, model_url, model_key_env, max_tokens, tables.get(name)
         )
 

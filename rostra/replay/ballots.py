@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rostra.client import values
+from rostra.client import limits, values
 from rostra.client.graphql import Json
 from rostra.replay.report import Notes
 from rostra.replay.transcripts import (
@@ -15,8 +15,6 @@ from rostra.replay.transcripts import (
 )
 
 NO_REASON = "No reason was recorded."
-RATIONALE_LENGTH = 16_000
-MAX_JUDGES = 25
 NO_CONFIDENCE = VerdictSchema(
     id="binary-without-confidence",
     description="Who won and why, from a record that does not say how sure the judge was.",
@@ -76,7 +74,7 @@ def panel_of(transcript: Transcript, chair: str | None, notes: Notes) -> Panel:
     ]
     judges = dict.fromkeys([*transcript.rostra.panel, *(ballot.judge for ballot in ballots)])
     others = [judge for judge in judges if judge and judge != chair]
-    room = MAX_JUDGES - 1 if transcript.turns is not None else 0
+    room = limits.JUDGES - 1 if transcript.turns is not None else 0
     for judge in others[room:]:
         notes.lost(f"A debate of this format has no seat for judge number {room + 2}.", judge)
     seated = [ballot for ballot in ballots if ballot.judge not in others[room:]]
@@ -130,4 +128,4 @@ def _rationale(ballot: RecordedBallot, value: Json) -> str:
     """If it is cut, the value still holds all of it."""
     reasons = (ballot.rostra.rationale, value.get("key_reasoning"), NO_REASON)
     text = next(reason for reason in reasons if isinstance(reason, str) and reason.strip())
-    return text if len(text) <= RATIONALE_LENGTH else f"{text[: RATIONALE_LENGTH - 1]}…"
+    return text if len(text) <= limits.PROSE else f"{text[: limits.PROSE - 1]}…"

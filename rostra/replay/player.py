@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from typing import Any
 
+from rostra.client import limits
 from rostra.client.agents import Agent
 from rostra.client.errors import Refused
 from rostra.client.graphql import Json
@@ -13,8 +14,6 @@ from rostra.replay.ballots import Ballot, Panel
 from rostra.replay.report import Notes
 from rostra.replay.session import Session
 from rostra.replay.transcripts import PostDetails, Result, Transcript
-
-TITLE_LENGTH = 255
 
 POSTS = """
 query ($id: ID!, $after: String) {
@@ -81,9 +80,9 @@ class Player(ABC):
             summary = title
             if not isinstance(transcript, Result):
                 self.notes.assumed("there is no summary, so the title stands for it")
-        if len(title) > TITLE_LENGTH:
+        if len(title) > limits.LINE:
             summary = summary if title in summary else f"{title}\n\n{summary}"
-            title = f"{title[: TITLE_LENGTH - 1]}…"
+            title = f"{title[: limits.LINE - 1]}…"
             self.notes.assumed("the title is too long, so it is cut, and whole in the summary")
         return {
             "title": title,

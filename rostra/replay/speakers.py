@@ -2,11 +2,11 @@
 
 import hashlib
 
-from rostra.client.agents import ID_LENGTH, Agent, NewAgent, issue_keys
+from rostra.client import limits
+from rostra.client.agents import Agent, NewAgent, issue_keys
 from rostra.client.errors import Refused, Stopped
 from rostra.client.graphql import Client
 
-MODEL_LENGTH = 255
 IDS_TRIED = 1000
 
 
@@ -21,7 +21,7 @@ class Speakers:
     async def agent(self, name: str, model: str | None) -> Agent:
         """Another model for the same name replaces its key, since only that changes the label."""
         if name not in self._agents or self._agents[name][1] != model:
-            agent = await self._issue(name, model and _printable(model)[:MODEL_LENGTH])
+            agent = await self._issue(name, model and _printable(model)[: limits.LINE])
             self._agents[name] = agent, model
             if agent.id != self._prefix + name:
                 self.renamed[name] = agent.id
@@ -33,10 +33,10 @@ class Speakers:
         shown = _printable(name)
         for number in range(1, IDS_TRIED + 1):
             suffix = f"~{number}" if number > 1 else ""
-            id = (self._prefix + shown)[: ID_LENGTH - len(suffix)].rstrip() + suffix
+            id = (self._prefix + shown)[: limits.NAME - len(suffix)].rstrip() + suffix
             if id.startswith("@") or id in (".", ".."):  # which no house agent's id may be
                 id = f"_{id[1:]}"
-            wanted = [NewAgent(id, shown[:ID_LENGTH], model)]
+            wanted = [NewAgent(id, shown[: limits.NAME], model)]
             try:
                 issued = await issue_keys(
                     self._client, self._admin_key, wanted, f"replay {made_for}"

@@ -11,7 +11,7 @@ from rostra.client.errors import Refused, Stopped
 from rostra.client.graphql import Client, Json
 from rostra.client.terminal import Notify, counted, exit_status, say
 from rostra.runner.model import Model, ModelFailed, ModelUnusable
-from rostra.runner.plans import ModelSettings
+from rostra.runner.model_settings import ModelSettings
 from rostra.runner.prompts import Prompts
 from rostra.runner.quirks import Quirks
 from rostra.runner.turns import MUTATIONS, Participant

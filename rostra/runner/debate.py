@@ -9,13 +9,16 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from rostra.client import limits
 from rostra.client.errors import Stopped
 from rostra.client.graphql import Client, Json
 from rostra.client.options import DEFAULT_URL
 from rostra.client.terminal import exit_status, printable, say
-from rostra.runner import motions, plans, schedule
+from rostra.runner import motions, schedule
+from rostra.runner.checking import checked
 from rostra.runner.gateways import AnyGateway, LocalGateway
-from rostra.runner.plans import ModelSettings, Plan
+from rostra.runner.model_settings import ModelSettings
+from rostra.runner.plans import Plan
 from rostra.runner.run import Run
 from rostra.runner.schedule import Debate
 from rostra.runner.spending import Ledger, Usage
@@ -47,8 +50,8 @@ def plan_for(
 ) -> Plan:
     """Its name follows from its terms, so that the same command finds an unfinished debate."""
     fields = {"title": question, "context": motions.read_text(context) if context else None}
-    if len(question) > motions.TITLE_LENGTH:
-        fields |= {"title": f"{question[: motions.TITLE_LENGTH - 1]}…", "summary": question}
+    if len(question) > limits.LINE:
+        fields |= {"title": f"{question[: limits.LINE - 1]}…", "summary": question}
     try:
         motion = motions.parse(fields)
     except ValueError as error:
@@ -69,7 +72,7 @@ def plan_for(
         "public": public,
         "models": debaters | panel,
     }
-    return plans.checked(Plan, plan)
+    return checked(Plan, plan)
 
 
 def main(plan: Plan, gateway: AnyGateway) -> int:

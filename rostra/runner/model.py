@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field, ValidationError
 from rostra.client.graphql import Json, proxy_for
 from rostra.client.terminal import Notify
 from rostra.runner import answers, quirks
-from rostra.runner.plans import ModelSettings
+from rostra.runner.model_settings import ModelSettings
 from rostra.runner.quirks import Quirks, Wording
 from rostra.runner.slots import Slots
 from rostra.runner.spending import CHARACTERS_A_TOKEN, Usage

@@ -7,16 +7,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from rostra.client import files
+from rostra.client import files, limits
 from rostra.client.errors import Stopped
 from rostra.client.values import complaint, keyword, one_line
 
-TITLE_LENGTH = 255
 TITLE_COLUMNS = ("title", "motion", "question")
 HEADER = files.Header(lambda names: any(n in names for n in TITLE_COLUMNS), "a title column")
 
-Prose = Annotated[str, Field(max_length=16_000)]
-Context = Annotated[str, Field(max_length=200_000)]
+Prose = Annotated[str, Field(max_length=limits.PROSE)]
+Context = Annotated[str, Field(max_length=limits.CONTEXT)]
 AnyCase = BeforeValidator(lambda value: keyword(value) if isinstance(value, str) else value)
 
 
@@ -25,7 +24,7 @@ class Motion(BaseModel):
 
     model_config = ConfigDict(coerce_numbers_to_str=True, frozen=True)
 
-    title: str = Field(max_length=TITLE_LENGTH)
+    title: str = Field(max_length=limits.LINE)
     summary: Prose | None = None
     pro_claim: Prose | None = None
     con_claim: Prose | None = None

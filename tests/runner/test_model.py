@@ -9,8 +9,9 @@ import pytest
 from aiohttp import web
 
 from rostra.client.errors import Stopped
-from rostra.runner import answers, plans
+from rostra.runner import answers, model_settings, plans
 from rostra.runner.model import Model, ModelFailed
+from rostra.runner.model_settings import ModelSettings
 from rostra.runner.quirks import Quirks
 from rostra.runner.slots import Slots
 from rostra.runner.spending import Usage
@@ -36,7 +37,7 @@ BRIEFING = dict.fromkeys(["proClaim", "conClaim", "context", "debaterContext"]) 
 @pytest.fixture
 def connect(stack, endpoint):
     async def connect(**settings):
-        settings = plans.ModelSettings(**{"model": "m", "url": endpoint.url} | settings)
+        settings = ModelSettings(**{"model": "m", "url": endpoint.url} | settings)
         return await stack.enter_async_context(Model("m", settings, Quirks(), print))
 
     return connect
@@ -155,25 +156,25 @@ async def test_a_key_goes_only_to_the_endpoint_that_it_is_set_for(endpoint, conn
 
 def test_the_default_endpoint_follows_the_environment(monkeypatch):
     def chosen(**settings):
-        found = plans.ModelSettings(model="m", **settings)
+        found = ModelSettings(model="m", **settings)
         return found.url, found.key()
 
     monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    assert chosen() == (plans.OLLAMA_URL, None)
+    assert chosen() == (model_settings.OLLAMA_URL, None)
     monkeypatch.setenv("OPENAI_API_KEY", "secret")
-    assert chosen() == (plans.OPENAI_URL, "secret")
+    assert chosen() == (model_settings.OPENAI_URL, "secret")
     assert chosen(url="https://api.openai.com.example/v1")[1] is None
     monkeypatch.setenv("OPENAI_BASE_URL", "https://router.example/v1/")
     assert chosen() == ("https://router.example/v1", "secret")
-    assert chosen(url=plans.OPENAI_URL)[1] is None
+    assert chosen(url=model_settings.OPENAI_URL)[1] is None
     with pytest.raises(Stopped, match="Set the environment variable UNSET_KEY"):
-        chosen(url=plans.OLLAMA_URL, key_env="UNSET_KEY")
+        chosen(url=model_settings.OLLAMA_URL, key_env="UNSET_KEY")
 
 
 def test_another_providers_key_never_goes_to_the_default_endpoint(endpoint, tmp_path):
     with pytest.raises(Stopped, match="OTHER_KEY needs the address that it is for"):
-        plans.model_from_options("m", None, "OTHER_KEY", 0)
+        model_settings.from_options("m", None, "OTHER_KEY", 0)
     (tmp_path / "plan.toml").write_text('[models.m]\nkey_env = "OTHER_KEY"')
     with pytest.raises(Stopped, match=r"models\.m: the key in OTHER_KEY needs the address"):
         plans.read_models(tmp_path / "plan.toml")
@@ -181,8 +182,8 @@ def test_another_providers_key_never_goes_to_the_default_endpoint(endpoint, tmp_
 
 def test_options_fill_in_a_table_and_keep_a_key_with_its_address(endpoint):
     def seat(**table):
-        table = plans.ModelSettings(model="real", **table)
-        found = plans.model_from_options("m", "https://a.example/v1", "A_KEY", 50, table)
+        table = ModelSettings(model="real", **table)
+        found = model_settings.from_options("m", "https://a.example/v1", "A_KEY", 50, table)
         return found.model, found.url, found.key_env, found.max_tokens
 
     assert seat() == ("real", "https://a.example/v1", "A_KEY", 50)

@@ -10,8 +10,14 @@ import pytest
 import typer
 
 from rostra.cli import cli
+from rostra.client import limits
 from rostra.client.errors import Stopped
+from rostra.errors import BadInput
+from rostra.resolvers.core import inputs
+from rostra.resolvers.formats import panels
+from rostra.resolvers.topics import contexts, creating
 from rostra.runner import motions, plans, schedule
+from rostra.runner.model_settings import ModelSettings
 from tests.runner.conftest import finish
 from tests.support import ROOT
 
@@ -189,7 +195,20 @@ def test_the_pages_plan_is_valid_and_every_key_and_option_is_on_it(tmp_path):
     options = [option for param in params for option in param.opts if option.startswith("--")]
     keys = [
         *plans.Plan.model_fields,
-        *plans.ModelSettings.model_fields,
+        *ModelSettings.model_fields,
         *motions.Motion.model_fields,
     ]
     assert [name for name in options + keys if name not in page] == []
+
+
+def test_the_clients_limits_are_the_gateways():
+    assert (panels.MAX_JUDGES, creating.MAX_ROUNDS) == (limits.JUDGES, limits.ROUNDS)
+    for kind, longest in [
+        (inputs.Name, limits.NAME),
+        (inputs.Line, limits.LINE),
+        (inputs.Prose, limits.PROSE),
+        (contexts.Material, limits.CONTEXT),
+    ]:
+        assert inputs.checked("text", kind, "x" * longest)
+        with pytest.raises(BadInput):
+            inputs.checked("text", kind, "x" * (longest + 1))

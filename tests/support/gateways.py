@@ -42,7 +42,6 @@ class Served:
     def __init__(self, port, settings):
         self.port, self.settings = port, settings
         self.url = f"http://127.0.0.1:{port}"
-        self.ws_url = f"ws://127.0.0.1:{port}/graphql"
         # Plain HTTP only, and loading the certificate store would cost more than most tests.
         self.http = httpx.AsyncClient(base_url=self.url, timeout=30, trust_env=False, verify=False)
         self.anyone = Client(self.http)

@@ -130,6 +130,7 @@ async def test_a_receiver_that_hangs_delays_nobody(sqlite_gateway, receiver):
     async with subscribe(gateway.admin, POSTS, after=await gateway.admin.cursor()) as live:
         posts = [await post(gateway, topic) for _ in range(3)]
         assert await brisk.ids(3) == await live.ids(3) == posts
+    await until(lambda: len(slow[0].attempts) >= 10)
     assert len(slow[0].attempts) == 10
 
 
