@@ -1,4 +1,6 @@
-"""Plays a formal debate, turn by turn, as an untimed topic."""
+"""Plays a formal debate, turn by turn, closing each round itself."""
+
+from datetime import UTC, datetime, timedelta
 
 from rostra.client.agents import Agent
 from rostra.client.errors import Refused
@@ -33,8 +35,6 @@ class FormalPlayer(Player):
                 f"the first round is numbered {self._first}, and is played as round 0"
             )
         self._rounds = details.rounds or max(numbers) - self._first + 1
-        if details.forfeit:
-            self.notes.assumed("a replay is untimed, so a forfeit is not rated")
 
         heard: dict[str, str] = {turn.camp: turn.speaker for turn in reversed(turns)}
         named = {"PRO": details.pro, "CON": details.con, "JUDGE": self.transcript.meta.judge}
@@ -60,7 +60,18 @@ class FormalPlayer(Player):
             "debaterContext": details.debater_context,
             "speakingOrder": details.speaking_order if self._keeps_its_order() else "ANY",
             "tokenBudget": details.token_budget,
+            "debateEndAt": self._end_for_a_forfeit(),
         }
+
+    def _end_for_a_forfeit(self) -> str | None:
+        """Only in a timed debate does a silent side lose. Its end is too far off to be reached."""
+        if not self.transcript.rostra.forfeit:
+            return None
+        has_speaker = any(turn.camp != "JUDGE" for turn in self.transcript.turns or ())
+        if has_speaker and self.panel.ballots:
+            return (datetime.now(UTC) + timedelta(days=365)).isoformat()
+        self.notes.assumed("a forfeit with no ballot or no post is played untimed, and not rated")
+        return None
 
     async def _debater(self, camp: str) -> Agent:
         name, suffix = self._speakers[camp], ""

@@ -189,6 +189,23 @@ async def test_a_verdict_needs_only_its_decision_and_no_confidence_is_invented(
     assert (await sqlite_gateway.admin.one("{ leaderboard { debates } }"))["debates"] == 7
 
 
+async def test_an_exported_forfeit_is_still_a_loss(sqlite_gateway, replay):
+    pro, con, judge = await sqlite_gateway.agents(3)
+    end = sqlite_gateway.clock.after(hours=1)
+    topic = await sqlite_gateway.formal_topic(pro, con, judge, rounds=2, debateEndAt=end)
+    await pro.argue(topic, prose())
+    await sqlite_gateway.wait(hours=1)
+    await judge.post(f"/topics/{topic}/verdict", value=VERDICT, rationale=prose())
+    exported = await sqlite_gateway.admin.request("GET", "/api/v1/export/transcripts.jsonl")
+
+    done = await replay(sqlite_gateway, [exported.text], "--tag", "moved")
+    assert done.stdout == "Played 1 topic, 1 post and 1 verdict.\nSkipped nothing.\n"
+    query = '{ leaderboard(filter: {tags: ["moved"]}) { standings { agent { id } wins } } }'
+    standings = (await sqlite_gateway.admin.one(query))["standings"]
+    wins = {each["agent"]["id"].removeprefix("replay/"): each["wins"] for each in standings}
+    assert wins == {pro.id: 1, con.id: 0}
+
+
 async def test_a_lost_verdict_fails_the_run_every_time(sqlite_gateway, replay):
     for _ in range(2):
         done = await replay(sqlite_gateway, [PLAIN | {"verdict": {"decision": "maybe"}}])
