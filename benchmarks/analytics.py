@@ -3,11 +3,14 @@
 The archive is loaded straight into each database: ten arguments a debate, of 1,000 characters at
 10,000 debates and 300 at 100,000. Each query is asked by an outsider five times, each time after
 a write, so no answer comes from the cache. Meanwhile a debate goes on, and the last column is the
-longest that one of its posts took to reach a subscriber. Loading 100,000 takes some minutes.
+longest that one of its posts took to reach a subscriber. See `archive` for `--database kept`.
 """
 
 import asyncio
+import re
+import statistics
 import time
+from argparse import Namespace
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -15,19 +18,15 @@ from benchmarks import archive
 from benchmarks.harness import (
     DATABASES,
     Audience,
-    Deployment,
     Refused,
     Server,
     Table,
     check,
-    deployment,
+    median,
     options,
-    progress,
     run,
     spread,
-    timed,
 )
-from rostra.settings import Settings
 
 CHARACTERS = {10_000: 1000, 100_000: 300}
 BOARD = "debates standings { agent { id } rating ratingLow ratingHigh wins losses }"
@@ -37,7 +36,7 @@ ARGUMENTS = "nodes { id content agent { id } }"
 VERDICTS = "nodes { outcome judge { id } }"
 
 
-def queries(oldest: str, late: str) -> dict[str, str]:
+def queries(oldest: str, late: str, common: str) -> dict[str, str]:
     """`oldest` is a cursor near the start of the archive, and `late` one near its end."""
     english, chinese = archive.RARE_WORDS
     agent, tag = f'agentId: "{archive.MODELS[0]}"', f'tags: ["{archive.TAGS[0]}"]'
@@ -59,7 +58,7 @@ def queries(oldest: str, late: str) -> dict[str, str]:
         "One agent's topics": f"topics(filter: {{{agent}}}) {{ {TOPICS} }}",
         "One tag's topics": f"topics(filter: {{{tag}}}) {{ {TOPICS} }}",
         "The first day's topics": f"topics(filter: {{{first_day}}}) {{ {TOPICS} }}",
-        "Search, common word": f'arguments(filter: {{search: "night BUS"}}) {{ {ARGUMENTS} }}',
+        "Search, common word": f'arguments(filter: {{search: "{common}"}}) {{ {ARGUMENTS} }}',
         "Search, rare word": f'arguments(filter: {{search: "{english}"}}) {{ {ARGUMENTS} }}',
         "Search, rare Chinese": f'arguments(filter: {{search: "{chinese}"}}) {{ {ARGUMENTS} }}',
     }
@@ -93,34 +92,35 @@ async def live_debate(server: Server) -> AsyncIterator[list[float]]:
         over.set()
 
 
-async def ask(server: Server, query: str, times: int) -> str:
-    samples = []
+async def ask(server: Server, query: str, times: int) -> tuple[str, float | None]:
+    """The milliseconds that it took, and the median of the gateway's and the database's CPU."""
+    samples, cpu = [], []
     for _ in range(times):
         await server.house.open(visibility="PRIVATE")
-        start = time.perf_counter()
         try:
-            ms, data = await timed(server.anyone.graphql(f"{{ {query} }}"))
+            with server.meter() as meter:
+                data = await server.anyone.graphql(f"{{ {query} }}")
         except Refused as refusal:
             check("TOO_LARGE" in str(refusal), f"an answer or a time limit, not {refusal}")
-            return f"refused after {time.perf_counter() - start:.0f} s"
+            return f"refused after {meter.seconds:.0f} s", None
         (answer,) = data.values()
         check(all(answer.values()), f"something in the answer to {query}")
-        samples.append(ms)
-    return spread(samples)
+        samples.append(1000 * meter.seconds)
+        cpu.append(1000 * (meter.server_seconds + meter.database_seconds))
+    return spread(samples), median(cpu)
 
 
-async def download(server: Server, name: str) -> tuple[int, float, float]:
-    """Its lines, its seconds, and the most megabytes by which the server's memory grew."""
-    lines, start = 0, time.perf_counter()
+async def download(server: Server, name: str) -> tuple[int, float]:
+    """Its lines, and the most megabytes by which the server's memory grew."""
+    lines, looked = 0, time.perf_counter()
     before = peak = server.memory_bytes()
-    looked = start
     async with server.anyone.session.get(f"{server.url}/api/v1/export/{name}") as response:
         check(response.status == 200, f"an export of {name}")
         async for piece in response.content.iter_any():
             lines += piece.count(b"\n")
             if time.perf_counter() > looked + 0.2:
                 peak, looked = max(peak, server.memory_bytes()), time.perf_counter()
-    return lines, time.perf_counter() - start, (max(peak, server.memory_bytes()) - before) / 2**20
+    return lines, (max(peak, server.memory_bytes()) - before) / 2**20
 
 
 async def edge(server: Server, field: str, arguments: str) -> str:
@@ -129,60 +129,64 @@ async def edge(server: Server, field: str, arguments: str) -> str:
     return cursor
 
 
-async def survey(server: Server, label: str, debates: int, times: int) -> None:
-    table = Table(label, "Query", "ms", "Slowest live post, ms")
+async def commonest_word(server: Server) -> str:
+    found = await server.anyone.graphql("{ arguments { nodes { content } } }")
+    text = " ".join(argument["content"] for argument in found["arguments"]["nodes"])
+    return statistics.mode(re.findall("[a-z]{3,}", text))
+
+
+async def time_queries(server: Server, label: str, times: int, *, has_panels: bool) -> None:
+    table = Table(label, "Query", "ms", "CPU, ms", "Slowest live post, ms")
     async with live_debate(server) as delays:
         await asyncio.sleep(times / 2)
-    table.add("None", "", max(delays))
+    table.add("None", "", "", max(delays))
     oldest = await edge(server, "arguments", "first: 500")
     late = await edge(server, "arguments", "first: 51, order: NEWEST")
-    for name, query in queries(oldest, late).items():
+    asked = queries(oldest, late, await commonest_word(server))
+    if not has_panels:
+        del asked["Judges' agreement"]
+    for name, query in asked.items():
         async with live_debate(server) as delays:
             result = await ask(server, query, times)
-        table.add(name, result, max(delays))
+        table.add(name, *result, max(delays))
     table.show()
 
-    columns = "Export", "Lines", "Seconds", "Memory gained, MB", "Slowest live post, ms"
-    table = Table(f"{label}: export", *columns)
+
+async def time_exports(server: Server, label: str, debates: int) -> None:
+    columns = "Export", "Lines", "Seconds", "Server CPU", "Database CPU", "Memory gained, MB"
+    table = Table(f"{label}: export", *columns, "Slowest live post, ms")
     public = debates - debates // 10
     arguments = 10 * public - 2 * (debates // 50)
     for name, due in {"debates": public, "arguments": arguments, "transcripts": public}.items():
         async with live_debate(server) as delays:
-            lines, seconds, gained = await download(server, f"{name}.jsonl")
+            with server.meter() as meter:
+                lines, gained = await download(server, f"{name}.jsonl")
         check(lines == due, f"{due:,} {name}, not {lines:,}")
-        table.add(name, lines, seconds, gained, max(delays))
+        cpu = meter.server_seconds, meter.database_seconds
+        table.add(name, lines, meter.seconds, *cpu, gained, max(delays))
     table.show()
 
 
-def settings_of(deployed: Deployment) -> Settings:
-    variables = deployed.environment
-    return Settings(
-        data_dir=variables["ROSTRA_DATA_DIR"], database_url=variables.get("ROSTRA_DATABASE_URL")
-    )
-
-
-async def measure(databases: list[str], sizes: list[int], times: int, random_ids: bool) -> None:
-    for debates in sizes:
-        for database in databases:
-            label = f"{debates:,} debates on {database}"
-            async with deployment(database) as deployed:
-                progress(f"Loading {label}")
-                characters = CHARACTERS.get(debates, 300)
-                await asyncio.to_thread(
-                    archive.fill, settings_of(deployed), debates, characters, random_ids=random_ids
-                )
-                async with deployed.serve() as server:
-                    await survey(server, label, debates, times)
+async def measure(asked: Namespace) -> None:
+    for size in [600] if asked.quick else asked.debates or [10_000]:
+        for database in asked.database or DATABASES:
+            how = {"characters": CHARACTERS.get(size, 300), "random_ids": asked.random_ids}
+            async with (
+                archive.loaded(database, size, **how) as held,
+                held.deployed.serve() as server,
+            ):
+                label = f"{held.debates:,} debates on {held.database}"
+                if asked.only != "exports":
+                    times = 1 if asked.quick else 5
+                    await time_queries(server, label, times, has_panels=held.has_panels)
+                if asked.only != "queries":
+                    await time_exports(server, label, held.debates)
 
 
 if __name__ == "__main__":
     parser = options(__doc__)
-    parser.add_argument("--database", choices=DATABASES, action="append")
+    parser.add_argument("--database", choices=archive.DATABASES, action="append")
     parser.add_argument("--debates", type=int, choices=CHARACTERS, action="append")
     parser.add_argument("--random-ids", action="store_true", help="as version 0.1 stored them")
-    asked = parser.parse_args()
-    sizes = [600] if asked.quick else asked.debates or [10_000]
-    benchmark = measure(
-        asked.database or list(DATABASES), sizes, 1 if asked.quick else 5, asked.random_ids
-    )
-    run(benchmark, limit_seconds=3600)
+    parser.add_argument("--only", choices=("queries", "exports"))
+    run(measure(parser.parse_args()), limit_seconds=3600)

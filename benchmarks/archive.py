@@ -2,21 +2,31 @@
 
 The API would take hours over a million arguments. The rows are those that it would have written,
 but the log holds only the events that cursors point to.
+
+Loading 100,000 debates takes ten minutes. So `--database kept` means the one that ROSTRA_DATA_DIR,
+ROSTRA_DATABASE_URL and ROSTRA_KEY_PEPPER name, which is filled if it is empty and else used again.
 """
 
+import asyncio
 import json
+import os
 import random
 import uuid
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from enum import Enum
-from typing import Any
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from sqlmodel import SQLModel
 
-from benchmarks.harness import prose
+from benchmarks import harness
+from benchmarks.harness import Api, Deployment, House, Process, check, progress, prose
 from rostra.models import migrations
 from rostra.models.columns import Instant
 from rostra.models.migrations.format_0002 import search
@@ -24,6 +34,7 @@ from rostra.settings import Settings
 
 Row = dict[str, Any]
 
+DATABASES = (*harness.DATABASES, "kept")
 MODELS = [f"model-{number:02}" for number in range(40)]
 JUDGES = [f"judge-{number}" for number in range(8)]
 TAGS = [f"run-{number}" for number in range(20)]
@@ -31,6 +42,57 @@ ARGUMENTS_PER_DEBATE = 10
 POST_TOKENS = 900, 150  # read, written
 RARE_WORDS = "Zeppelin moorings", "飞艇码头"
 """Each is in one argument of every thousand debates."""
+
+
+class Loaded(NamedTuple):
+    deployed: Deployment
+    database: str
+    debates: int
+    has_panels: bool  # one that version 0.1 filled has none
+
+
+@asynccontextmanager
+async def loaded(database: str, debates: int, characters: int, **how: Any) -> AsyncIterator[Loaded]:
+    """A deployment that holds an archive. The other arguments are those of `fill`."""
+    async with harness.deployment("sqlite" if database == "kept" else database) as scratch:
+        deployed = await _on_kept_database(scratch) if database == "kept" else scratch
+        settings = settings_of(deployed)
+        if not _scalar(settings, "SELECT COUNT(*) FROM agents"):
+            progress(f"Loading {debates:,} debates")
+            await asyncio.to_thread(fill, settings, debates, characters, **how)
+        held, ballots = (
+            _scalar(settings, f"SELECT COUNT(*) FROM {t}") for t in ("verdicts", "ballots")
+        )
+        yield Loaded(deployed, "mariadb" if deployed.mariadb else "sqlite", held, ballots > held)
+
+
+def settings_of(deployed: Deployment) -> Settings:
+    variables = deployed.environment
+    return Settings(
+        data_dir=variables["ROSTRA_DATA_DIR"], database_url=variables.get("ROSTRA_DATABASE_URL")
+    )
+
+
+async def _on_kept_database(scratch: Deployment) -> Deployment:
+    names = "ROSTRA_DATABASE_URL", "ROSTRA_KEY_PEPPER"
+    check("ROSTRA_DATA_DIR" in os.environ, "ROSTRA_DATA_DIR to name the kept database's folder")
+    variables = {name: os.environ[name] for name in names if name in os.environ}
+    variables["ROSTRA_DATA_DIR"] = str(Path(os.environ["ROSTRA_DATA_DIR"]).resolve())
+    kept = replace(scratch, environment=scratch.environment | variables)
+    settings = settings_of(kept)
+    await asyncio.to_thread(migrations.set_up, settings)
+    is_ours = f"SELECT COUNT(*) = 0 OR MAX(id = '{MODELS[0]}') FROM agents"
+    check(_scalar(settings, is_ours), "an empty database, or one that a benchmark filled")
+    if settings.database_url:  # on this machine, so that its CPU can be measured
+        kept.mariadb = Process(int(Path(_scalar(settings, "SELECT @@pid_file")).read_text()))
+    name = f"benchmark-{uuid.uuid4().hex}"
+    key = await kept.command("keys", "issue-system", name, "--scope", "admin")
+    return replace(kept, house=House(Api(kept.session, "", key.strip())))
+
+
+def _scalar(settings: Settings, query: str) -> Any:
+    with migrations.engine_of(settings).connect() as db:
+        return db.scalar(sa.text(query))
 
 
 def fill(
@@ -49,7 +111,8 @@ def fill(
 
     By default each debate has a motion of its own. Without `posts`, formal debates have their
     totals but no arguments, which is enough for ratings and far quicker to load. `text` writes
-    an argument. `random_ids` are those of a database that version 0.1 filled.
+    an argument. `random_ids` are those of a database that version 0.1 filled. A database of an
+    earlier format gets the tables and columns that it has.
     """
     engine = migrations.engine_of(settings)
     with engine.connect() as db:
@@ -68,7 +131,7 @@ def fill(
             search.fill(db)
         db.commit()
         if not on_sqlite:  # InnoDB does this by itself as a table grows, but not at once
-            db.exec_driver_sql(f"ANALYZE TABLE {', '.join(SQLModel.metadata.tables)}")
+            db.exec_driver_sql(f"ANALYZE TABLE {', '.join(sa.inspect(db).get_table_names())}")
     engine.dispose()
 
 
@@ -101,14 +164,15 @@ class _Archive:
 
     def flush(self, db: sa.Connection) -> None:
         mark = "?" if db.engine.name == "sqlite" else "%s"
+        stored = sa.inspect(db)
         for table in SQLModel.metadata.sorted_tables:
-            if rows := self.rows.pop(table.name, None):
+            if (rows := self.rows.pop(table.name, None)) and stored.has_table(table.name):
                 defaults = _defaults(table)
                 rows = [defaults | row for row in rows]
-                names = list(rows[0])
+                names = [c["name"] for c in stored.get_columns(table.name) if c["name"] in rows[0]]
                 values = ", ".join(mark for _ in names)
                 insert = f"INSERT INTO {table.name} (`{'`, `'.join(names)}`) VALUES ({values})"
-                db.exec_driver_sql(insert, [tuple(row.values()) for row in rows])
+                db.exec_driver_sql(insert, list(map(itemgetter(*names), rows)))
         db.commit()
 
     def add(self, table: str, **row: Any) -> None:

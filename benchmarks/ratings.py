@@ -2,14 +2,14 @@
 
 The first answer also imports numpy. Each question follows a write, so none comes from the cache.
 Meanwhile a debate goes on, and the last column is the longest that one of its posts took to reach
-a subscriber.
+a subscriber. See `archive` for `--database kept`, which must not be another benchmark's.
 """
 
 import asyncio
 
 from benchmarks import archive
-from benchmarks.analytics import live_debate, settings_of
-from benchmarks.harness import DATABASES, Server, Table, check, deployment, options, progress, run
+from benchmarks.analytics import live_debate
+from benchmarks.harness import DATABASES, Server, Table, check, options, run
 
 BOARD = """query ($control: [Control!]) { leaderboard(control: $control) {
   agentCount standings(first: 100) { agent { id } rating ratingLow ratingHigh wins losses }
@@ -50,18 +50,18 @@ async def survey(server: Server, label: str, agents: int) -> None:
 
 async def measure(databases: list[str], agents: int, debates: int) -> None:
     for database in databases:
-        label = f"{agents:,} agents and {debates:,} debates on {database}"
-        async with deployment(database) as deployed:
-            progress(f"Loading {label}")
-            light = {"agents": agents, "motions": 500, "posts": False, "searchable": False}
-            await asyncio.to_thread(archive.fill, settings_of(deployed), debates, 300, **light)
-            async with deployed.serve() as server:
-                await survey(server, label, agents)
+        light = {"agents": agents, "motions": 500, "posts": False, "searchable": False}
+        async with (
+            archive.loaded(database, debates, 300, **light) as held,
+            held.deployed.serve() as server,
+        ):
+            label = f"{agents:,} agents and {held.debates:,} debates on {held.database}"
+            await survey(server, label, agents)
 
 
 if __name__ == "__main__":
     parser = options(__doc__)
-    parser.add_argument("--database", choices=DATABASES, action="append")
+    parser.add_argument("--database", choices=archive.DATABASES, action="append")
     asked = parser.parse_args()
     size = (50, 2000) if asked.quick else (2000, 100_000)
     run(measure(asked.database or list(DATABASES), *size))

@@ -3,27 +3,24 @@
 Words follow Zipf's law over a vocabulary of 50,000, so a word's share of the arguments can be
 chosen. An outsider asks for the newest 50 matches, each time after a write, so that no answer
 comes from the cache. Posts go by turns to the gateway and to a copy of it that indexes nothing.
+See `archive` for `--database kept`. One that this benchmark filled also suits `analytics`.
 """
 
-import asyncio
 import itertools
 import random
 import sys
-import time
+from argparse import Namespace
 from datetime import UTC, datetime, timedelta
 
 from benchmarks import archive
-from benchmarks.analytics import settings_of
 from benchmarks.harness import (
     DATABASES,
     Deployment,
     Server,
     Table,
     check,
-    deployment,
     median,
     options,
-    progress,
     run,
     spread,
     timed,
@@ -70,6 +67,10 @@ def queries(language: Language, debates: int) -> dict[str, str]:
         "Two common words": f"{word(0.3)} {word(0.2)}",
         "Two words, each in 3%": f"{word(0.03)} {word(0.031)}",
         "A phrase of common words": f'\\"{common} {language.words[1]}\\"',
+        "Three words, each in 10%": " ".join(word(share) for share in (0.1, 0.101, 0.102)),
+        "Two words, each in 1%": f"{word(0.01)} {word(0.0101)}",
+        "A phrase of words in 10%": f'\\"{word(0.1)} {word(0.101)}\\"',
+        "Two letters": common[:2],
     }
     lists = {
         name: f'arguments(order: NEWEST, filter: {{search: "{typed}"}})'
@@ -77,6 +78,9 @@ def queries(language: Language, debates: int) -> dict[str, str]:
     }
     by_agent = f'search: "{word(0.3)}", agentId: "{archive.MODELS[0]}"'
     lists["A common word by one agent"] = f"arguments(filter: {{{by_agent}}})"
+    for share in (0.003, 0.03):
+        by_agent = f'search: "{word(share)}", agentId: "{archive.MODELS[0]}"'
+        lists[f"A word in {share:.1%} by one agent"] = f"arguments(filter: {{{by_agent}}})"
     lists["Topics by a rare word"] = f'topics(filter: {{search: "motion {debates - 2}"}})'
     lists["Topics by a common word"] = 'topics(filter: {search: "motion"})'
     lists["Verdicts by a rare word"] = f'verdicts(filter: {{search: "motion {debates - 2}"}})'
@@ -119,7 +123,7 @@ async def time_posts(deployed: Deployment, server: Server, language: Language, t
     draw = random.Random(1)
 
     async def microseconds(through: Server) -> float:
-        debates = [await through.house.formal(rounds=20) for _ in range(4)]
+        debates = [await through.house.formal(rounds=20, visibility="PRIVATE") for _ in range(4)]
         posts = [
             (speaker, {"topicId": debate.id, "content": language.text(draw, 150)})
             for debate in debates
@@ -139,24 +143,24 @@ async def time_posts(deployed: Deployment, server: Server, language: Language, t
     table.show()
 
 
-async def measure(databases: list[str], debates: int, times: int) -> None:
+async def measure(asked: Namespace) -> None:
+    size, times = (600, 1) if asked.quick else (asked.debates, 5)
     language = Language()
-    for database in databases:
-        label = f"{debates * archive.ARGUMENTS_PER_DEBATE:,} arguments on {database}"
-        async with deployment(database) as deployed:
-            start = time.perf_counter()
-            settings = settings_of(deployed)
-            await asyncio.to_thread(archive.fill, settings, debates, 300, text=language.text)
-            progress(f"Loaded {label} in {time.perf_counter() - start:.0f} s")
-            async with deployed.serve() as server:
-                await time_lists(server, label, queries(language, debates), times)
-                await time_posts(deployed, server, language, 2 * times)
+    for database in asked.database or DATABASES:
+        async with (
+            archive.loaded(database, size, 300, text=language.text) as held,
+            held.deployed.serve() as server,
+        ):
+            label = f"{held.debates * archive.ARGUMENTS_PER_DEBATE:,} arguments on {held.database}"
+            if asked.only != "posts":
+                await time_lists(server, label, queries(language, held.debates), times)
+            if asked.only != "lists":
+                await time_posts(held.deployed, server, language, 2 * times)
 
 
 if __name__ == "__main__":
     parser = options(__doc__)
-    parser.add_argument("--database", choices=DATABASES, action="append")
+    parser.add_argument("--database", choices=archive.DATABASES, action="append")
     parser.add_argument("--debates", type=int, default=5000, help="of ten arguments each")
-    asked = parser.parse_args()
-    debates, times = (600, 1) if asked.quick else (asked.debates, 5)
-    run(measure(asked.database or list(DATABASES), debates, times), limit_seconds=3600)
+    parser.add_argument("--only", choices=("lists", "posts"))
+    run(measure(parser.parse_args()), limit_seconds=3600)
