@@ -43,6 +43,7 @@ def exclusively(settings: Settings) -> Iterator[sa.Connection]:
             with FileLock(settings.data_dir / "migration.lock"), engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
                 connection.exec_driver_sql("PRAGMA secure_delete = ON")
+                connection.exec_driver_sql("PRAGMA cache_size = -131072")  # 128 MiB
                 connection.exec_driver_sql("BEGIN")  # sqlite3 would commit each DDL statement
                 yield connection
                 connection.commit()

@@ -45,8 +45,13 @@ def create_table(name: str, *parts: Any) -> None:
 
 def add_columns(table: str, *columns: sa.Column[Any]) -> None:
     present = {column["name"] for column in sa.inspect(op.get_bind()).get_columns(table)}
-    for column in columns:
-        if column.name not in present:
+    missing = [column for column in columns if column.name not in present]
+    if is_mysql() and missing:  # in one statement, since each waits for the disk
+        sa.Table(table, sa.MetaData(), *missing)
+        added = (f"ADD {sa.schema.CreateColumn(each).compile(op.get_bind())}" for each in missing)
+        op.execute(f"ALTER TABLE {table} {', '.join(added)}")
+    else:
+        for column in missing:
             op.add_column(table, column)
 
 

@@ -24,6 +24,9 @@ _NO_VERDICT = (
     "COALESCE(cancelled_reason, '') = "
     "'The judge gave no verdict within 24 hours of the debate''s end.'"
 )
+_NOT_ALL_APPROVED = (
+    "SELECT topic_id FROM arguments WHERE review_status IN ('pending', 'sealed', 'rejected')"
+)
 
 
 def upgrade() -> None:
@@ -70,21 +73,29 @@ def upgrade() -> None:
         sa.Column("created_by", NAME),
         required("member_ids", JSON),
     )
+    # Reading every argument's row takes minutes. So these first take all of them for approved,
+    # which needs little but an index, and then go over the topics in which that is not so.
+    in_order = "FORCE INDEX (idx_arguments_topic_log)" if is_mysql() else ""
+    last_camp = f"""SELECT camp FROM arguments {in_order}
+      WHERE topic_id = topics.id AND camp != 'judge' AND {{}} ORDER BY log_position DESC LIMIT 1"""
     op.execute(
         f"""UPDATE topics SET
           decided_at = CASE WHEN {_NO_VERDICT} AND (pro_chars > 0) != (con_chars > 0)
             THEN (SELECT MAX(at) FROM events WHERE topic_id = topics.id AND kind = 'status_changed')
             ELSE (SELECT produced_at FROM verdicts WHERE topic_id = topics.id) END,
-          last_speaker = (
-            SELECT camp FROM arguments
-            WHERE topic_id = topics.id AND camp != 'judge' AND log_position IS NOT NULL
-            ORDER BY log_position DESC LIMIT 1)"""
+          last_speaker = ({last_camp.format("review_status = 'approved'")})"""
     )
-    # Both name the topic and the author alone where they can, so that SQLite takes that index.
     op.execute(
-        """UPDATE members SET argument_count = (
-          SELECT COUNT(CASE WHEN review_status = 'approved' THEN 1 END) FROM arguments
-          WHERE topic_id = members.topic_id AND agent_id = members.agent_id)"""
+        f"""UPDATE topics SET last_speaker = ({last_camp.format("log_position IS NOT NULL")})
+        WHERE id IN ({_NOT_ALL_APPROVED})"""
+    )
+    # It names the topic and the author alone, so that SQLite takes that index.
+    own = "FROM arguments WHERE topic_id = members.topic_id AND agent_id = members.agent_id"
+    op.execute(f"UPDATE members SET argument_count = (SELECT COUNT(*) {own})")
+    op.execute(
+        f"""UPDATE members SET argument_count = (
+          SELECT COUNT(CASE WHEN review_status = 'approved' THEN 1 END) {own})
+        WHERE topic_id IN ({_NOT_ALL_APPROVED})"""
     )
     # A cancellation closes the round in progress too, which is no missed turn for either side.
     op.execute(
