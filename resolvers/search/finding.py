@@ -26,6 +26,7 @@ from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.context import Context
 
 _SAMPLE = 400
+_SAMPLED_PLACES = 50
 _MOST_CODES = 12
 # The index's time goes as share * rows, and that of reading a page in order as 1 / share. They are
 # about equal where share * sqrt(rows) is this. InnoDB fetches every row that its index finds.
@@ -63,6 +64,13 @@ def _contains(text: Any, name: str) -> Condition:
 
 def term_values(terms: Sequence[str]) -> dict[str, str]:
     return {f"term_{number}": term for number, term in enumerate(terms)}
+
+
+def _places(head: int) -> list[dict[str, Any]]:
+    """Stretches of the whole log. They seldom move as it grows, so their entries stay cached."""
+    step = (head // _SAMPLED_PLACES // 1000 + 1) * 1000
+    starts = range(0, head + 1, step)
+    return [{"start": at, "stop": at + step, "limit": _SAMPLE // len(starts)} for at in starts]
 
 
 @dataclass(frozen=True)
@@ -114,7 +122,7 @@ class Texts:
         if not codes:
             return Plan({}, is_rare=False)
         starts = {f"code_{number}": f" {code}" for number, code in enumerate(codes)}
-        sample = [m for m in await ctx.db.all(self._sample(len(codes)), **starts) if m is not None]
+        sample = await ctx.db.union(self._sample(len(codes)), [starts | p for p in _places(rows)])
         counts = [sum(mask >> bit & 1 for mask in sample) for bit in range(len(codes))]
         # A far commoner word costs the index more than checking for it afterwards does.
         chosen = [bit for bit, count in enumerate(counts) if count <= 8 * max(min(counts), 0.5)]
@@ -139,14 +147,13 @@ class Texts:
         return prepare(in_order.limit(param("limit")))
 
     def _select_sample(self, count: int) -> Statement[Any]:
-        """For each row, a bit for each code that it has. Ids are random, so the first are fair."""
-        codes = self._entry.codes
+        """For each of the first entries of a stretch, a bit for each code that it has."""
+        codes, position = self._entry.codes, col(self._entry.position)
         bits = [sa.case((_contains(codes, f"code_{n}"), 1 << n), else_=0) for n in range(count)]
-        own = col(self._entry.position) == self._model.log_position
-        mask = sa.select(sum(bits[1:], bits[0])).where(own).scalar_subquery()
-        return prepare(
-            select(mask).order_by(col(self._model.id)).limit(_SAMPLE).select_from(self._model)
+        masks = select(sum(bits[1:], bits[0])).where(
+            position >= param("start"), position < param("stop")
         )
+        return prepare(masks.order_by(position).limit(param("limit")))
 
 
 TOPICS = Texts(Topic, TopicEntry)

@@ -43,7 +43,8 @@ class Dates:
         position = col(model.log_position)
         rows = select(position).where(*where)
         later = rows.where(position >= param("start"))
-        self._any_before = prepare(later.where(date < param("before")).limit(1))
+        unindexed = sa.func.coalesce(date, date)  # its index would be read from the oldest row on
+        self._any_before = prepare(later.where(unindexed < param("before")).limit(1))
         done = sa.select(_DONE).where(_NAMED).scalar_subquery()
         self._done = prepare(select(done))
         self._next = prepare(later.order_by(position).limit(1))
