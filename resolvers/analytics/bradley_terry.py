@@ -95,7 +95,7 @@ def fit(agents: int, debates: Debates, spreads: Floats | None = None) -> Fit:
     matrices.invert(inverse)
     inverse[:agents, :agents] -= 1 / agents  # the share of the term that holds the mean at zero
 
-    motions, motion = np.unique(debates.motion, return_inverse=True)
+    motions, motion = matrices.numbered(debates.motion)
     if len(motions) < FEWEST_MOTIONS:
         return Fit(logits, inverse, dispersion, None)
     clustered = matrices.sandwich(inverse, *design.pulls(motion, debates.score - chance))
@@ -115,7 +115,7 @@ class _Design:
     def __init__(self, agents: int, debates: Debates) -> None:
         self.agents, self.size = agents, agents + 2
         self.pro, self.con, self.gap = debates.pro, debates.con, debates.length_gap
-        pairs, self.pair = np.unique(self.pro * agents + self.con, return_inverse=True)
+        pairs, self.pair = matrices.numbered(self.pro * agents + self.con)
         self.pairs = np.divmod(pairs, agents)
 
     def margins(self, logits: Floats) -> Floats:

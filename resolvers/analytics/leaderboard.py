@@ -1,10 +1,12 @@
 """Who is best, and how sure we can be."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from threading import Event
 from time import thread_time
 
 from rostra.allowance import memory
-from rostra.resolvers.analytics import results
+from rostra.resolvers.analytics import results, stopping
 from rostra.resolvers.analytics.matching import figure
 from rostra.resolvers.analytics.standings import Leaderboard
 from rostra.resolvers.core.context import Context
@@ -23,12 +25,17 @@ async def leaderboard(ctx: Context, where: TopicFilter, *, by_length: bool) -> L
 
     await ctx.close()
     loop, is_large = ctx.runtime.loop, len(found.agents) > _FEW_AGENTS
+    nobody_waits = Event()
 
     def rank() -> Leaderboard:
         from rostra.resolvers.analytics import ranking  # numpy would slow every start
 
         began = thread_time()
-        board = ranking.rank(found, where, MAX_AGENTS, by_length=by_length)
+        stopping.WHEN.set(nobody_waits)
+        try:
+            board = ranking.rank(found, where, MAX_AGENTS, by_length=by_length)
+        except stopping.Stopped:
+            board = Leaderboard()
         if is_large:
             memory.give_back()  # or the next fit would begin on top of this one's freed arrays
         # From here, since a caller that has hung up has caused the work all the same.
@@ -36,4 +43,7 @@ async def leaderboard(ctx: Context, where: TopicFilter, *, by_length: bool) -> L
         return board
 
     threads = _ONE_AT_A_TIME if is_large else None
-    return await loop.run_in_executor(threads, rank)
+    try:
+        return await loop.run_in_executor(threads, copy_context().run, rank)
+    finally:
+        nobody_waits.set()

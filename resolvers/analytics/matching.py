@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
+import orjson
 import sqlalchemy as sa
 
 from rostra.models.engine.statements import Statement, prepare
@@ -14,7 +15,7 @@ from rostra.resolvers.core.context import Context
 from rostra.resolvers.core.inputs import Count, checked
 from rostra.resolvers.core.paging import PageSize
 from rostra.resolvers.core.sharing import shared
-from rostra.resolvers.search.filters import TopicFilter, topic_conditions
+from rostra.resolvers.search.filters import TopicFilter, finding_topics
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -25,10 +26,14 @@ _BETWEEN = sa.type_coerce(sa.cast(sa.literal_column("x'ff'"), sa.LargeBinary), s
 class OverTopics:
     """Decorates a function that builds a select from the conditions on `Topic`."""
 
-    def __init__(self, build: Callable[[list[Condition]], sa.Executable]) -> None:
+    def __init__(
+        self,
+        build: Callable[[list[Condition]], sa.Executable],
+        conditions: Callable[[ReadScope, frozenset[str]], list[Condition]] = finding_topics,
+    ) -> None:
         @lru_cache(64)
         def statement(read_scope: ReadScope, shape: frozenset[str]) -> Statement[Any]:
-            return prepare(build(topic_conditions(read_scope, shape)))
+            return prepare(build(conditions(read_scope, shape)))
 
         self._statement = statement
 
@@ -84,7 +89,7 @@ def total(column: Any) -> sa.ColumnElement[Any]:
 
 
 def unindexed(column: Any) -> sa.ColumnElement[Any]:
-    """For GROUP BY, which SQLite would serve by walking the column's index, row by random row."""
+    """Or a condition or a GROUP BY would walk the column's index, row by random row."""
     return sa.func.coalesce(column, column)
 
 
@@ -106,3 +111,9 @@ def unpacked(found: list[Any], width: int) -> list[list[bytes]]:
     [(whole,)] = found
     values = whole.split(b"\xff") if whole else []
     return [values[column :: width + 1] for column in range(1, width + 1)]  # a comma parts rows
+
+
+def parsed(column: list[bytes]) -> list[Any]:
+    """A column of numbers or of JSON, in one call, which is far quicker than one for each value."""
+    values: list[Any] = orjson.loads(b"[%b]" % b",".join(column))
+    return values

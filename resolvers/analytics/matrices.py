@@ -5,11 +5,21 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from rostra.resolvers.analytics import stopping
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 _BLOCK = 128
 _FEW_ROWS = 1500
+
+
+def numbered(values: Ints) -> tuple[Ints, Ints]:
+    """The distinct values, none of them negative, in order; and each value's place among them."""
+    if values.max() > 4 * len(values):
+        return np.unique(values, return_inverse=True)
+    present = np.bincount(values) > 0  # which needs no sort
+    return np.flatnonzero(present), (np.cumsum(present) - 1)[values]
 
 
 def solve(times: Callable[[Floats], Floats], diagonal: Floats, vector: Floats) -> Floats:
@@ -21,6 +31,7 @@ def solve(times: Callable[[Floats], Floats], diagonal: Floats, vector: Floats) -
     direction = residual / diagonal
     error = initial = residual @ direction
     for _ in range(10 * len(vector)):
+        stopping.check()
         if error <= 1e-8 * initial:
             break
         product = times(direction)
@@ -35,6 +46,7 @@ def solve(times: Callable[[Floats], Floats], diagonal: Floats, vector: Floats) -
 
 def invert(matrix: Floats) -> None:
     """Inverts a positive definite matrix in place, half by half."""
+    stopping.check()
     if len(matrix) <= _BLOCK:
         matrix[:] = np.linalg.inv(matrix)
         return
@@ -54,6 +66,7 @@ def sandwich(bread: Floats, rows: Ints, columns: Ints, values: Floats) -> Floats
 
     Only its upper triangle is sure to be right.
     """
+    stopping.check()
     size, height = len(bread), rows.max() + 1
     if height <= _FEW_ROWS:
         half = np.bincount(rows * size + columns, values, height * size).reshape(-1, size) @ bread
@@ -61,6 +74,7 @@ def sandwich(bread: Floats, rows: Ints, columns: Ints, values: Floats) -> Floats
     product = _gram(rows, columns, values, size)
     half = bread @ product
     for start in range(0, size, 2 * _BLOCK):
+        stopping.check()
         block = slice(start, start + 2 * _BLOCK)
         product[block, start:] = half[block] @ bread[:, start:]
     return product
@@ -68,7 +82,7 @@ def sandwich(bread: Floats, rows: Ints, columns: Ints, values: Floats) -> Floats
 
 def _gram(rows: Ints, columns: Ints, values: Floats, size: int) -> Floats:
     """S'S, for the sparse S of `size` columns that is the sum of these entries."""
-    cells, cell = np.unique(rows * size + columns, return_inverse=True)
+    cells, cell = numbered(rows * size + columns)
     rows, columns = np.divmod(cells, size)
     values = np.bincount(cell, values).astype(float)
     product = np.zeros((size, size))
@@ -78,6 +92,7 @@ def _gram(rows: Ints, columns: Ints, values: Floats, size: int) -> Floats:
     left = right = np.flatnonzero(~full)
     ends = np.searchsorted(rows, rows, side="right")
     while len(left):
+        stopping.check()
         np.add.at(
             product.ravel(), columns[left] * size + columns[right], values[left] * values[right]
         )
@@ -86,7 +101,7 @@ def _gram(rows: Ints, columns: Ints, values: Floats, size: int) -> Floats:
     product += np.triu(product, 1).T
 
     if full.any():
-        _, row = np.unique(rows[full], return_inverse=True)
+        _, row = numbered(rows[full])
         dense = np.zeros((row[-1] + 1, size))
         dense[row, columns[full]] = values[full]
         product += dense.T @ dense

@@ -8,7 +8,7 @@ import numpy as np
 from rostra.resolvers.analytics import bradley_terry
 from rostra.resolvers.analytics.bradley_terry import LENGTH, SIDE, Debates, Fit
 from rostra.resolvers.analytics.estimates import Estimate
-from rostra.resolvers.analytics.matrices import Floats, Ints
+from rostra.resolvers.analytics.matrices import Floats, Ints, numbered
 from rostra.resolvers.analytics.results import Results
 from rostra.resolvers.analytics.standings import SWEEP, Group, Leaderboard, Record, Standing
 from rostra.resolvers.search.filters import TopicFilter
@@ -33,7 +33,7 @@ def rank(results: Results, where: TopicFilter, most_agents: int, *, by_length: b
     groups: list[list[Standing]] = []
     pro_advantage = length_effect = None
     for number, rows in enumerate(_linked(pro, con, kept), start=1):
-        members, seats = np.unique([pro[rows], con[rows]], return_inverse=True)
+        members, seats = numbered(np.append(pro[rows], con[rows]))
         as_pro, as_con = seats.reshape(2, -1)
         debates = Debates(as_pro, as_con, score[rows], motion[rows], gap[rows])
         fit = bradley_terry.fit(len(members), debates)
@@ -89,7 +89,7 @@ def _standings(group: Group, fit: Fit, debates: Debates, forfeited: Floats) -> l
 
     # Each debate is in two pairs: pro against con, and con against pro.
     against = np.append(debates.con, debates.pro)
-    pairs, pair = np.unique(seated * agents + against, return_inverse=True)
+    pairs, pair = numbered(seated * agents + against)
     agent, opponent = np.divmod(pairs, agents)
     records = _tally(pair, np.append(for_pro, for_con), len(pairs))
     meetings = np.column_stack([opponent, records, _sweeps(fit, debates, margin, pair)])

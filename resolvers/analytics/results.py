@@ -12,20 +12,19 @@ from sqlmodel import col, select
 from rostra.models.engine.statements import param, prepare
 from rostra.models.enums import Format, Outcome, Side, TopicStatus
 from rostra.models.tables import Agent, Ballot, Topic
-from rostra.resolvers.analytics.matching import OverTopics, packed, unindexed, unpacked
+from rostra.resolvers.analytics.matching import OverTopics, packed, parsed, unindexed, unpacked
 from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.context import Context
-from rostra.resolvers.search.filters import TopicFilter
+from rostra.resolvers.search.filters import TopicFilter, checking_topics
 
 TOPICS_AT_ONCE = 4000
-_AFTER_EVERY_ID = "\U0010ffff"
 
 _PRO_POSTED, _CON_POSTED = col(Topic.pro_chars) > 0, col(Topic.con_chars) > 0
 _TIMED = col(Topic.debate_end_at).is_not(None)
 TWO_SIDED = _PRO_POSTED & _CON_POSTED
 ONE_SIDED = (_PRO_POSTED & ~_CON_POSTED) | (_CON_POSTED & ~_PRO_POSTED)
-# As a function's argument, since no index of dates is a quick way through most of the topics.
-DECIDED = (col(Topic.format) == Format.FORMAL) & unindexed(Topic.decided_at).is_not(None)
+# Most topics are, so no index of either column is a quick way to them.
+DECIDED = (unindexed(Topic.format) == Format.FORMAL) & unindexed(Topic.decided_at).is_not(None)
 # The side that forfeits a decided debate, or null.
 FORFEITER = sa.case((_TIMED & ONE_SIDED, sa.case((_PRO_POSTED, Side.CON), else_=Side.PRO)))
 
@@ -114,47 +113,69 @@ class Results:
 
     def add(self, columns: list[list[bytes]]) -> None:
         """They are pro, con, the title, both lengths, and pro's score if the debate is rated."""
-        rated = columns[-1]
-        self.unrated += rated.count(b"")
-        pro, con, titles, *numbers = (compress(column, rated) for column in columns)
-        self.pro.extend(map(self.agents.__getitem__, pro))
-        self.con.extend(map(self.agents.__getitem__, con))
-        self.motion.extend(map(hash, titles))
+        if unrated := columns[-1].count(b""):
+            self.unrated += unrated
+            columns = [list(compress(column, columns[-1])) for column in columns]
+        pro, con, titles, *numbers = columns
+        self.pro.fromlist(list(map(self.agents.__getitem__, pro)))
+        self.con.fromlist(list(map(self.agents.__getitem__, con)))
+        self.motion.fromlist(list(map(hash, titles)))
         for kept, values in zip((self.pro_chars, self.con_chars, self.score), numbers, strict=True):
-            kept.extend(map(float, values))
+            kept.fromlist(parsed(values))
 
 
-# The id that ends the next stretch of topics, if it is a whole one.
-_STRETCH_END = prepare(
-    select(Topic.id)
-    .where(col(Topic.id) > param("after"))
-    .order_by(col(Topic.id))
-    .limit(1)
-    .offset(param("skip"))
+_COLUMNS = (
+    col(Topic.pro_agent_id),
+    col(Topic.con_agent_id),
+    col(Topic.title),
+    col(Topic.pro_chars),
+    col(Topic.con_chars),
+    pro_score(param("judge")).label("score"),
 )
 
 
 @OverTopics
-def _in_stretch(matching: list[Condition]) -> sa.Executable:
-    rows = packed(
-        Topic.pro_agent_id,
-        Topic.con_agent_id,
-        Topic.title,
-        Topic.pro_chars,
-        Topic.con_chars,
-        pro_score(param("judge")),
-    )
-    stretch = col(Topic.id) > param("after"), col(Topic.id) <= param("last")
-    return sa.select(rows).select_from(Topic).where(*stretch, DECIDED, *matching)
+def _first_few(matching: list[Condition]) -> sa.Executable:
+    few = sa.select(*_COLUMNS).where(DECIDED, *matching).limit(param("limit")).subquery()
+    return sa.select(packed(*few.c)).select_from(few)
+
+
+class _Stretches:
+    """The topics in the order of a column, a few thousand at a time."""
+
+    def __init__(self, key: Any, before_all: int | str, after_all: int | str) -> None:
+        self._before_all, self._after_all = before_all, after_all
+        ahead = key > param("after")
+        self._end = prepare(select(key).where(ahead).order_by(key).limit(1).offset(param("skip")))
+        rows = sa.select(packed(*_COLUMNS)).select_from(Topic)
+        rows = rows.where(ahead, key <= param("last"), DECIDED)
+        self._rows = OverTopics(lambda matching: rows.where(*matching), checking_topics)
+
+    async def read(self, ctx: Context, where: TopicFilter) -> Results:
+        results, after = Results(), self._before_all
+        while after != self._after_all:
+            end = await ctx.db.first(self._end, after=after, skip=TOPICS_AT_ONCE - 1)
+            last = end or self._after_all
+            found = await self._rows(ctx, where, after=after, last=last, judge=where.judge_id)
+            results.add(unpacked(found, len(_COLUMNS)))
+            ctx.meter.dropped()
+            after = last
+        return results
+
+
+# Any other order is several times slower.
+_AS_STORED = {
+    "sqlite": _Stretches(col(Topic.log_position), -1, 2**62),
+    "mysql": _Stretches(col(Topic.id), "", "\U0010ffff"),
+}
 
 
 async def read(ctx: Context, where: TopicFilter) -> Results:
-    results, after, where = Results(), "", with_forfeits(where)
-    while after != _AFTER_EVERY_ID:
-        end = await ctx.db.first(_STRETCH_END, after=after, skip=TOPICS_AT_ONCE - 1)
-        last = end or _AFTER_EVERY_ID
-        found = await _in_stretch(ctx, where, after=after, last=last, judge=where.judge_id)
-        results.add(unpacked(found, 6))
-        ctx.meter.dropped()
-        after = last
-    return results
+    where, limit = with_forfeits(where), 2 * TOPICS_AT_ONCE
+    if where.shape:  # an index may lead straight to the few that match
+        found = await _first_few(ctx, where, limit=limit, judge=where.judge_id)
+        results = Results()
+        results.add(unpacked(found, len(_COLUMNS)))
+        if len(results.score) + results.unrated < limit:
+            return results
+    return await _AS_STORED[ctx.db.dialect].read(ctx, where)

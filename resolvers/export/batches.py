@@ -22,7 +22,7 @@ from rostra.resolvers.core import access
 from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.callers import ReadScope
 from rostra.resolvers.core.context import Context
-from rostra.resolvers.search.filters import TopicFilter
+from rostra.resolvers.search.filters import TopicFilter, checking_topics
 
 T = TypeVar("T")
 Write = Callable[[Context, list[str]], Awaitable[bytes]]
@@ -136,11 +136,13 @@ async def _matches(ctx: Context, where: TopicFilter) -> AsyncIterator[list[int]]
         yield positions
 
 
-@OverTopics
-def _next_matches(matching: list[Condition]) -> sa.Executable:
+def _select_next_matches(matching: list[Condition]) -> sa.Executable:
     position = col(Topic.log_position)
     ahead = sa.select(position).where(position > param("after"), position <= param("end"))
     return ahead.where(*matching).order_by(position).limit(_MATCHES_AT_ONCE)
+
+
+_next_matches = OverTopics(_select_next_matches, checking_topics)
 
 
 @cache

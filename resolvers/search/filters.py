@@ -85,13 +85,14 @@ class ArgumentFilter(Filter):
 
 DEBATER = aliased(Member)
 IS_DEBATER = (col(DEBATER.agent_id) == param("agent_id")) & (col(DEBATER.debater) == sa.true())
+_TOPICS_OF = {
+    "agent_id": sa.select(col(DEBATER.topic_id)).where(IS_DEBATER),
+    "judge_id": sa.select(col(Judge.topic_id)).where(col(Judge.agent_id) == param("judge_id")),
+}
 _TOPIC_CONDITIONS: dict[str, Condition] = {
     "format": col(Topic.format) == param("format"),
     "status": among(Topic.status, "status"),
-    "agent_id": col(Topic.id).in_(sa.select(col(DEBATER.topic_id)).where(IS_DEBATER)),
-    "judge_id": col(Topic.id).in_(
-        sa.select(col(Judge.topic_id)).where(col(Judge.agent_id) == param("judge_id"))
-    ),
+    **{name: col(Topic.id).in_(ids) for name, ids in _TOPICS_OF.items()},
     "verdict_schema_id": col(Topic.verdict_schema_id) == param("verdict_schema_id"),
     "tags": sa.select(sa.func.count())
     .where(col(TopicTag.topic_id) == Topic.id, among(TopicTag.tag, "tags"))
@@ -103,6 +104,8 @@ _TOPIC_CONDITIONS: dict[str, Condition] = {
     "external_id": (col(Topic.created_by) == param("viewer"))
     & (col(Topic.external_id) == param("external_id")),
 }
+_TAG = aliased(TopicTag)
+_TAGGED = sa.select(col(_TAG.topic_id)).where(col(_TAG.tag) == param("first_tag"))
 _ARGUMENT_CONDITIONS: dict[str, Condition] = {
     "topic_id": col(Argument.topic_id) == param("topic_id"),
     "agent_id": col(Argument.agent_id) == param("agent_id"),
@@ -120,6 +123,25 @@ def topic_conditions(read_scope: ReadScope, shape: frozenset[str]) -> list[Condi
     if "external_id" in shape and read_scope not in (ReadScope.EVERYTHING, ReadScope.OWN_TOPICS):
         asked.append(sa.literal(0) == 1)  # an agent's id may be spelled like a system key's name
     return [*asked, sees_topic(read_scope)]
+
+
+def finding_topics(read_scope: ReadScope, shape: frozenset[str]) -> list[Condition]:
+    """The same conditions, for a statement that reads every match, in any order."""
+    tagged = [col(Topic.id).in_(_TAGGED)] if "tags" in shape else []
+    return [*tagged, *topic_conditions(read_scope, shape)]
+
+
+def checking_topics(read_scope: ReadScope, shape: frozenset[str]) -> list[Condition]:
+    """The same conditions, for a walk through the topics in many statements.
+
+    No index can serve them, or each statement might read all the matches again.
+    """
+    conditions = topic_conditions(read_scope, shape.difference(_TOPICS_OF))
+    for name, ids in _TOPICS_OF.items():
+        if name in shape:
+            own = ids.where(ids.selected_columns[0] == Topic.id).correlate(Topic)
+            conditions.append(own.scalar_subquery().is_not(None))
+    return [sa.case((sa.and_(*conditions), 1), else_=0) == 1]
 
 
 def argument_conditions(read_scope: ReadScope, shape: frozenset[str]) -> list[Condition]:

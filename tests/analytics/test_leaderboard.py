@@ -1,9 +1,12 @@
+import asyncio
+import time
+
 import pytest
 
-from rostra.resolvers.analytics import leaderboard, results
+from rostra.resolvers.analytics import leaderboard, matrices, results
 from tests.analytics.scenes import debate, decide, label, panel_debate, speak, with_models
 from tests.owners.owning import owned_agents
-from tests.support import prose, refused, staff
+from tests.support import prose, refused, staff, until
 
 BOARD = """query ($filter: TopicFilter) { leaderboard(filter: $filter) {
   debates unrated unratedAgents motions groups agentCount
@@ -166,6 +169,12 @@ async def test_debates_read_in_several_steps_count_once_each(gateway, monkeypatc
     board = await a.one(BOARD)
     assert (board["debates"], board["motions"], by_agent(board)[a.id]["wins"]) == (5, 3, 5)
 
+    await debate(gateway, b, judge, a, tags=["few"])
+    for where in ({"agentId": a.id}, {"judgeId": judge.id}):  # too many to read at once
+        assert await a.one(BOARD, filter=where) == board
+    for where in ({"tags": ["few"]}, {"judgeId": a.id}):
+        assert (await a.one(BOARD, filter=where))["debates"] == 1
+
 
 async def test_a_debate_counts_once_however_many_judge_it(gateway):
     a, b, x, y, z = await gateway.agents(5)
@@ -313,3 +322,27 @@ async def test_equal_leaderboards_asked_together_are_fitted_once(sqlite_gateway,
       c: leaderboard(filter: {tags: ["other"]}) { debates }
     }""")
     assert ([board["debates"] for board in found.values()], len(reads)) == ([1, 1, 0], 2)
+
+
+async def test_a_fit_stops_when_its_last_caller_hangs_up(sqlite_gateway, monkeypatch):
+    await debate(sqlite_gateway, *await sqlite_gateway.agents(3))
+    invert, steps, ended = matrices.invert, [], []
+
+    def without_end(matrix):
+        try:
+            while not ended:
+                steps.append(invert(matrix.copy()))
+                time.sleep(0.005)
+        finally:
+            ended.append(True)
+
+    monkeypatch.setattr(matrices, "invert", without_end)
+    anyone = sqlite_gateway.anyone
+    asking = asyncio.create_task(anyone.graphql("{ leaderboard { debates } }"))
+    try:
+        await until(lambda: len(steps) > 1)
+        assert not ended
+        asking.cancel()
+        await until(lambda: ended)
+    finally:
+        ended.append(True)
