@@ -45,10 +45,10 @@ class Corpus:
     async def _debate(self, number: int) -> Debate:
         draw = random.Random(number)
         debate = await self.house.formal(
-            rounds=4,
+            rounds=3,
             seats=(*draw.sample(DEBATERS, 2), f"judge-{number % 3}"),
             visibility="PRIVATE" if number % 7 == 6 else "PUBLIC",
-            tags=[f"batch-{number % 4}"],
+            tags=[f"batch-{number % 4}", f"slice-{number % 12}"],
             expectedOutcome=draw.choice(["PRO", "CON"]),
         )
         while debate.turns_left:

@@ -80,7 +80,7 @@ async def time_commands(
         await command("keys revoke", "visitor")
     await command("keys list", shows="visitor")
     await command("export arguments", shows=corpus.openings[-1])
-    file = deployed.folder / "quarter.jsonl"
-    await command("export transcripts, a quarter", "--tag", "batch-0", "--output", file)
+    file = deployed.folder / "slice.jsonl"
+    await command("export transcripts, a twelfth", "--tag", "slice-0", "--output", file)
     into = "--url", server.url, "--key", server.admin.key, "--prefix", f"{len(corpus.debates)}/"
-    await command("replay, that quarter", file, *into)
+    await command("replay, that twelfth", file, *into)

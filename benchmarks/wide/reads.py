@@ -68,7 +68,7 @@ async def time_all(corpus: Corpus, first: Stopwatch, again: Stopwatch, times: in
                 and not (read.query and "errors" in orjson.loads(answer)),
                 f"{read.shows} from {read.name}, not {answer[:300]!r}",
             )
-            await again(read.name, read.ask(nonce))
+        await again(read.name, read.ask(nonce))
 
 
 async def catalogue(corpus: Corpus) -> list[Read]:
