@@ -1,5 +1,6 @@
 """What comes before every REST route: the key, the body's limits, and the cache."""
 
+from collections import defaultdict
 from http import HTTPStatus
 from typing import Annotated
 
@@ -24,10 +25,12 @@ from rostra.http.requests import (
     replaying,
     unless_gone,
 )
+from rostra.resolvers.core.context import ReadPattern
 from rostra.rest_compat.problems import MEDIA_TYPE, Problem, problem
 
 PREFIX = "/api/v1"
 _SAME_FOR_EVERY_READER = ("/entries", "/stances")
+_PATTERNS: defaultdict[str, ReadPattern] = defaultdict(ReadPattern)  # by route
 
 
 class _KeyedContext(HTTPBearer):
@@ -35,6 +38,8 @@ class _KeyedContext(HTTPBearer):
 
     async def __call__(self, request: Request) -> RequestContext:  # type: ignore[override]
         ctx: RequestContext = request.scope["ctx"]
+        if request.method == "GET" and (path := request.scope["route"].path).count("{topicId}"):
+            ctx.pattern = _PATTERNS[path]
         return ctx
 
 
@@ -90,7 +95,7 @@ class RestEndpoint:
                 raise Postponed
             return reply.whole
 
-        answer = await unless_gone(request, ctx.read(route))
+        answer = await unless_gone(request, ctx.read(lambda: ctx.following(route)))
         if answer is None:
             return None
         await ctx.close()  # a slow reader must not keep a connection

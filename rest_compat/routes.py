@@ -14,7 +14,7 @@ from rostra.resolvers.core.inputs import Input
 from rostra.resolvers.core.paging import MAX_PAGE, Page, Paging, cursor_of
 from rostra.resolvers.debate import arguments, briefing, participation, signups, stances
 from rostra.resolvers.judging import verdicts
-from rostra.resolvers.topics import lists
+from rostra.resolvers.topics import lists, transcripts
 from rostra.rest_compat import bodies, filters, problems, views
 from rostra.rest_compat.endpoint import Ctx
 
@@ -62,7 +62,7 @@ async def list_entries(
     order: Literal["OLDEST", "NEWEST"] = "OLDEST",
 ) -> views.Entries:
     topic = await lookups.require_topic(ctx, topic_id)
-    page = await lists.arguments_of_topic(ctx, topic, Paging(limit, after, enums.Order[order]))
+    page = await transcripts.of_topic(ctx, topic, Paging(limit, after, enums.Order[order]))
     poll_from = (after or cursor_of(topic)) if order == "OLDEST" else None
     entries = [views.Entry.of(argument) for argument in page.nodes]
     return views.Entries(entries=entries, **_onward(ctx, request, page, poll_from))

@@ -19,7 +19,7 @@ from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 from rostra import logs, mcp
 from rostra.errors import RostraError
 from rostra.gateway import Gateway, repeating
-from rostra.http.compression import VARY, compressing
+from rostra.http.compression import compressing
 from rostra.http.failures import public_error
 from rostra.http.prefix import remove_prefix
 from rostra.http.requests import read_body, replaying
@@ -44,6 +44,13 @@ _PAGES = (health.router, dashboard.router, owner.router, skill.router)
 _GRAPHQL = ("/graphql", "/graphql/")
 _DOCUMENTS = ("/openapi.json", "/schema.graphql", "/skill.md")
 _METRICS_KEYS_SECONDS = 2
+_VARY = {
+    "web": (b"vary", b"Accept-Encoding"),
+    "document": (b"vary", b"Accept-Encoding, Origin"),
+    **dict.fromkeys(
+        ("graphql", "rest", "mcp"), (b"vary", b"Authorization, Accept, Accept-Encoding, Origin")
+    ),
+}
 
 
 class App:
@@ -60,11 +67,15 @@ class App:
         self._websockets = WebSockets(self.gateway)
         self._mcp = mcp.Endpoint(self.gateway, self._allows)
         self._doors: dict[str, ASGIApp] = {
-            "graphql": self._from_any_origin(Endpoint(self.gateway)),
-            "rest": self._from_any_origin(RestEndpoint(self.gateway, self._routes)),
-            "mcp": self._from_any_origin(self._mcp),
-            "document": self._from_any_origin(self._routes),
+            "graphql": Endpoint(self.gateway),
+            "rest": RestEndpoint(self.gateway, self._routes),
+            "mcp": self._mcp,
+            "document": self._routes,
             "web": self._page,
+        }
+        self._doors_for_pages = {
+            name: door if name == "web" else self._from_any_origin(door)
+            for name, door in self._doors.items()
         }
         process = secrets.token_hex(4)
         self._request_ids = (f"{process}-{number:x}" for number in itertools.count(1))
@@ -93,6 +104,8 @@ class App:
     async def _http(self, scope: Scope, receive: Receive, send: Send) -> None:
         began, door, status = perf_counter(), _door_of(scope["path"]), 0
         state = scope["state"]
+        state["headers"] = dict(scope["headers"])  # of a repeated one, the last
+        doors = self._doors_for_pages if b"origin" in state["headers"] else self._doors
         request_id.set(identifier := next(self._request_ids))
         # The size of a compressed page would give away the secrets that an owner's page holds.
         if not scope["path"].startswith("/owner"):
@@ -102,11 +115,11 @@ class App:
             nonlocal status
             if message["type"] == "http.response.start":
                 status, headers = message["status"], message["headers"]
-                message["headers"] = [*headers, VARY, (b"x-request-id", identifier.encode())]
+                message["headers"] = [*headers, _VARY[door], (b"x-request-id", identifier.encode())]
             await send(message)
 
         try:
-            await self._doors[door](scope, receive, noting)
+            await doors[door](scope, receive, noting)
         except ClientDisconnect:
             return
         except Exception as error:

@@ -29,6 +29,7 @@ from rostra.errors import TooLarge, Unauthenticated, Unavailable
 from rostra.metrics import Metrics
 from rostra.models import migrations
 from rostra.models.engine.database import Database
+from rostra.models.engine.log import Cursor
 from rostra.models.enums import Scope
 from rostra.ratelimits import RateLimits
 from rostra.resolvers.core.callers import ANYONE, OPERATOR, Caller
@@ -132,16 +133,30 @@ class Gateway:
     async def identify(self, key: str | None, address: str) -> tuple[Caller, Account]:
         """Judges a request's key by the log as of its arrival, and charges for the request."""
         await self.tail.catch_up()
-        account = self.allowances.of(address)
+        return await self.presume(key, address)
+
+    async def presume(self, key: str | None, address: str) -> tuple[Caller, Account]:
+        """`identify`, by the log as far as it is known. `confirm` must come before any answer."""
         try:
-            caller = await self.key_cache.identify(key, account)
+            caller = self.key_cache.recall(key) or await self.key_cache.identify(
+                key, self.allowances.of(address)
+            )
         except Unauthenticated:
-            await account.admit(WRONG_KEY_SECONDS)
+            await self.allowances.of(address).admit(WRONG_KEY_SECONDS)
             raise
-        if caller.key_hash:
-            account = self.allowances.of(caller.identity)
+        account = self.allowances.of(caller.identity if caller.key_hash else address)
         await account.admit(REQUEST_SECONDS)
         return caller, account
+
+    async def confirm(self, key: str | None, head: Cursor | None = None) -> None:
+        """Refuses a key that ended before its request arrived, and brings the caches up to date.
+
+        `head` is where the log stood for a read since then. If the tail is there, that is enough.
+        """
+        if head != self.tail.cursor:
+            await self.tail.catch_up()
+        if not self.key_cache.recall(key):
+            await self.key_cache.identify(key)
 
     def context(self, caller: Caller = ANYONE, address: str = "") -> "RequestContext":
         """With no address, it is Rostra's own work."""
@@ -195,6 +210,12 @@ class RequestContext(Context):
         self.forget()
         await self._snapshot.__aexit__()
 
+    async def confirm(self) -> None:
+        """For a request whose caller was presumed."""
+        await self.gateway.confirm(self._key, self.head_seen)
+        if not self.topics_read:  # it has yet to read
+            self.version = self.gateway.answers.version
+
     async def recheck_key(self) -> Caller:
         if self._key is None:
             return self.caller
@@ -205,11 +226,11 @@ class RequestContext(Context):
         """What is read afterwards comes from a new snapshot, which includes the write."""
         self.caller.require_key()
         if self._writes is None:
-            return await self.write_together(lambda: self.write(action))
+            return await self.write_together(lambda: self.write(action), is_single=True)
         self.account.charge(WRITE_SECONDS)
         return await self._writes.run(action)
 
-    async def write_together(self, work: Callable[[], Awaitable[T]]) -> T:
+    async def write_together(self, work: Callable[[], Awaitable[T]], *, is_single: bool) -> T:
         """Every `write` that `work` makes is in one transaction. It may be run more than once."""
 
         async def joined(writes: Writes) -> tuple[T, int]:
@@ -221,7 +242,7 @@ class RequestContext(Context):
 
         await self.close()
         result, count = await write_together(
-            self.runtime, self.caller, joined, self.idempotency, self.meter
+            self.runtime, self.caller, joined, self.idempotency, self.meter, is_single=is_single
         )
         await self.close()
         self.stored |= count > 0

@@ -1,7 +1,7 @@
 """GraphQL's input types and mutations, derived from the resolvers' own inputs."""
 
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import is_dataclass
 from functools import cache
 from types import NoneType, UnionType
@@ -9,6 +9,8 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_typ
 
 import strawberry
 from strawberry.scalars import JSON
+from strawberry.types.arguments import InputContext
+from strawberry.utils.str_converters import to_camel_case
 
 from rostra.resolvers.core.context import WriteContext
 from rostra.resolvers.core.inputs import HIDDEN, OR_EMPTY, Input, Marker, marks_of
@@ -26,7 +28,27 @@ def input_type(model: type[Input]) -> Any:
     for name, _, default in fields:
         options: dict[str, Any] = {} if default is _REQUIRED else {"default": default}
         namespace[name] = strawberry.field(description=model.describe(name), **options)
-    return strawberry.input(type(model.__name__, (), namespace), description=model.__doc__)
+    made: Any = strawberry.input(type(model.__name__, (), namespace), description=model.__doc__)
+    made.__strawberry_definition__.from_input = _builder(fields)
+    return made
+
+
+def _builder(fields: list[tuple[str, Any, Any]]) -> Callable[[type, Any, InputContext], Any]:
+    """Strawberry's own conversion works each field's name and type out again for every value."""
+    named = {to_camel_case(name): (name, kind, _holds_input(kind)) for name, kind, _ in fields}
+
+    def build(cls: type, sent: Mapping[str, Any], context: InputContext) -> Any:
+        values = {}
+        for key, value in sent.items():
+            name, kind, holds_input = named[key]
+            values[name] = context.convert(value, kind, key) if holds_input and value else value
+        return cls(**values)
+
+    return build
+
+
+def _holds_input(kind: Any) -> bool:
+    return is_dataclass(kind) or any(map(_holds_input, get_args(kind)))
 
 
 def derived_from(model: type[Input]) -> Callable[[type[T]], type[T]]:

@@ -76,7 +76,7 @@ class RedisBackend(BroadcastBackend):
             await asyncio.sleep(RECONNECT_SECONDS)
 
     async def _receive(self, pubsub: PubSub) -> None:
-        while True:
+        while _goes_on():
             message = await pubsub.get_message(timeout=SILENCE_SECONDS)
             if message is None:
                 # A frozen Redis, or a dead route to it, leaves the socket open.
@@ -94,7 +94,7 @@ class RedisBackend(BroadcastBackend):
                     self._incoming.set()
 
     async def _send(self) -> None:
-        while True:
+        while _goes_on():
             await self._outgoing.wait()
             self._outgoing.clear()
             try:
@@ -102,3 +102,9 @@ class RedisBackend(BroadcastBackend):
             except BaseException:
                 self._outgoing.set()  # The next connection sends it.
                 raise
+
+
+def _goes_on() -> bool:
+    """redis-py sends through `wait_for`, which on Python 3.11 can swallow a cancellation."""
+    task = asyncio.current_task()
+    return not (task and task.cancelling())

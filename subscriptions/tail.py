@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 from sqlmodel import col, select
@@ -40,7 +40,7 @@ class Tail:
         self.listeners: list[Listener] = []
         self._database = database
         self._woken = asyncio.Event()
-        self._waiting: list[Callable[[bool], None]] = []
+        self._waiting: list[asyncio.Future[None]] = []
 
     async def start(self) -> None:
         self._loop = asyncio.get_running_loop()
@@ -50,17 +50,11 @@ class Tail:
     def wake(self) -> None:
         self._woken.set()
 
-    def after_next_read(self, callback: Callable[[bool], None]) -> None:
-        """Calls back, with whether it worked, after a read that begins later than this call."""
-        self._waiting.append(callback)
+    def catch_up(self) -> asyncio.Future[None]:
+        """Done once the listeners know of every commit made before this call."""
+        self._waiting.append(done := self._loop.create_future())
         self._woken.set()
-
-    async def catch_up(self) -> None:
-        """Returns once the listeners know of every commit made before this call."""
-        done: asyncio.Future[bool] = self._loop.create_future()
-        self.after_next_read(lambda worked: None if done.done() else done.set_result(worked))
-        if not await done:
-            raise Unavailable
+        return done
 
     async def run(self) -> None:
         loop = self._loop
@@ -78,11 +72,11 @@ class Tail:
                 waiting, self._waiting = waiting + self._waiting, []
                 if loop.time() - last_read > PATIENCE_SECONDS:
                     self._lose()
-            for callback in waiting:
-                try:
-                    callback(worked)
-                except Exception:
-                    logger.exception("A request that waited for the log failed")
+            for future in (each for each in waiting if not each.done()):
+                if worked:
+                    future.set_result(None)
+                else:
+                    future.set_exception(Unavailable())
             await asyncio.sleep(0)  # a SQLite read never waits
 
     async def _try_to_read(self) -> bool:

@@ -8,7 +8,7 @@ import prometheus_client
 
 from rostra import cli, metrics
 from rostra.caches.answers import AnswerCache
-from rostra.models.engine import statements
+from rostra.models.engine import rows
 from rostra.models.engine.drivers import sqlite, took_too_long
 from rostra.schema.execution import coalescing
 from rostra.schema.execution.operations import Operation
@@ -19,8 +19,7 @@ def coalescing_off() -> None:
 
 
 def packed_rows_off() -> None:
-    plan = statements._plan_rows
-    statements._plan_rows = lambda select, texts, packed: plan(select, texts, packed=False)
+    rows.tables_of = lambda _: []
 
 
 def inline_sqlite_off() -> None:

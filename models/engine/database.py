@@ -9,6 +9,7 @@ from rostra.allowance.meter import Meter
 from rostra.models.engine.drivers import Connection, Mode
 from rostra.models.engine.drivers.mysql import MysqlConnection, Server
 from rostra.models.engine.drivers.sqlite import SqliteConnection
+from rostra.models.engine.groups import WriteGroups
 from rostra.models.engine.leases import Lease, LongReads, TimedLease
 from rostra.models.engine.pool import Pool
 from rostra.models.engine.snapshot import Snapshot
@@ -17,7 +18,7 @@ from rostra.models.engine.transaction import Transaction
 from rostra.models.engine.wal import WriteAheadLog
 from rostra.settings import Settings
 
-Purpose = Literal["requests", "delivery", "tail", "keys", "clock"]
+Purpose = Literal["requests", "statements", "delivery", "tail", "keys", "clock"]
 
 
 class Database:
@@ -30,12 +31,14 @@ class Database:
         self.long_reads = LongReads()
         self.pools = {
             "requests": Pool(partial(self._connect, "snapshot"), 16, share=6),
+            "statements": Pool(partial(self._connect, "autocommit"), 2, share=1),
             "delivery": Pool(partial(self._connect, "snapshot"), 4, share=2),
             "tail": Pool(partial(self._connect, "autocommit"), 1),
             "keys": Pool(partial(self._connect, "autocommit"), 2),
             "clock": Pool(partial(self._connect, "autocommit"), 1),
             "writes": Pool(partial(self._connect, "write"), 8 if settings.database_url else 1, 4),
         }
+        self.write_groups = WriteGroups(self.pools["writes"], self.dialect)
         self.wal: WriteAheadLog | None = None
         if not settings.database_url:
             self.wal = WriteAheadLog(settings.sqlite_path, self.pools["writes"], self.long_reads)
@@ -44,9 +47,13 @@ class Database:
         """With no meter, it is Rostra's own work."""
         pool, meter = self.pools[purpose], meter or Meter()
         if purpose == "requests":
-            return Snapshot(TimedLease(pool, meter, self.long_reads), self.dialect, meter)
+            snapshot = Snapshot(TimedLease(pool, meter, self.long_reads), self.dialect, meter)
+            snapshot.may_be_forgone = self.dialect == "mysql"  # ending SQLite's costs nothing
+            return snapshot
         if purpose == "delivery":
             return Snapshot(TimedLease(pool, meter, None), self.dialect, meter)
+        if purpose == "statements":
+            return Snapshot(Lease(pool, meter), self.dialect, meter)
         return Snapshot(Lease(pool, meter), self.dialect, Meter())  # the meter only gives the turn
 
     def transaction(self, meter: Meter | None = None) -> Transaction:

@@ -130,7 +130,8 @@ class TimedLease(Lease):
             self.connection.interrupt()
 
     def _time_out(self) -> None:
-        self._meter.stopped = drivers.took_too_long()
+        is_outage = self.connection and self.connection.server_is_silent
+        self._meter.stopped = drivers.Unreachable() if is_outage else drivers.took_too_long()
         if self.connection:
             self.connection.close()
         self.end()

@@ -11,7 +11,8 @@ from rostra.models.tables import Event, Published
 
 NONCE_BITS = 48
 
-_HEAD = prepare(select(Event.position, Event.nonce).order_by(col(Event.position).desc()).limit(1))
+HEAD = select(Event.position, Event.nonce).order_by(col(Event.position).desc()).limit(1)
+_HEAD = prepare(HEAD)
 _NONCE = prepare(select(Event.nonce).where(Event.position == param("position")))
 
 

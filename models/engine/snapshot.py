@@ -1,7 +1,7 @@
 """One read transaction, shared in turn by everything that answers one request."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Self, TypeVar
 
@@ -12,9 +12,15 @@ from rostra.models.engine.leases import Lease
 from rostra.models.engine.statements import Dialect, Statement
 
 T = TypeVar("T")
+Read = tuple[Statement[Any], Mapping[str, Any]]
+Decode = Callable[[RawRows], Iterable[Any]]
 
 _STATEMENT_SECONDS = 0.00002  # what each is charged, however quick it is
 _BYTE_SECONDS = 0.001 / 2**20
+
+
+class NeedsSnapshot(Exception):
+    """A read was done without a snapshot, as the only one expected, and now there is another."""
 
 
 class Snapshot:
@@ -23,6 +29,9 @@ class Snapshot:
     def __init__(self, lease: Lease, dialect: Dialect, meter: Meter) -> None:
         self.dialect = dialect
         self.meter = meter
+        self.reads = 0  # since the snapshot began
+        self.may_be_forgone = False
+        self.is_forgone = False  # its one read was done without it
         self._lease = lease
         self._turn = asyncio.Lock()
         self._is_over = False
@@ -35,7 +44,8 @@ class Snapshot:
         await self.close()
 
     async def all(self, statement: Statement[T], /, **values: Any) -> list[T]:
-        return await self._select([self._step(statement, values)])
+        step = self._step(statement, values)
+        return await self._select([step], step[0].results_of)
 
     async def first(self, statement: Statement[T], /, **values: Any) -> T | None:
         rows = await self.all(statement, **values)
@@ -47,7 +57,25 @@ class Snapshot:
 
     async def union(self, statement: Statement[T], each: Sequence[Mapping[str, Any]]) -> list[T]:
         """The statement's rows for each set of values, in one query and in any order."""
-        return await self._select([self._step(statement, values) for values in each])
+        steps = [self._step(statement, values) for values in each]
+        return await self._select(steps, steps[0][0].results_of)
+
+    async def together(self, reads: Sequence[Read]) -> list[list[Any]]:
+        """The rows of each of several statements, in one query and in any order."""
+        steps = [
+            self._step(statement.tagged, {**values, "tag": tag})
+            for tag, (statement, values) in enumerate(reads)
+        ]
+        decoders = [statement.decode or _without_tag for statement, _ in steps]
+        found: list[list[Any]] = [[] for _ in reads]
+
+        def sort_out(raw: RawRows) -> Iterable[Any]:
+            for values in steps[0][0].values_of(raw):
+                found[values[-1]].append(decoders[values[-1]](values))
+            return ()
+
+        await self._select(steps, sort_out)
+        return found
 
     async def release(self) -> None:
         """Gives the connection back after any read in flight. The next takes a newer snapshot."""
@@ -56,6 +84,7 @@ class Snapshot:
 
     async def close(self) -> None:
         try:
+            self.reads, self.is_forgone = 0, False
             if (connection := self._lease.connection) is None:
                 return
             if self._turn.locked():  # abandoned in the middle of a read
@@ -91,19 +120,24 @@ class Snapshot:
             raise Unavailable
         return connection
 
-    async def _select(self, steps: list[Step]) -> list[Any]:
-        meter, decode, rows = self.meter, steps[0][0].decode, list[Any]()
+    async def _select(self, steps: list[Step], decode: Decode) -> list[Any]:
+        if self.is_forgone:
+            raise NeedsSnapshot
+        self.reads += 1
+        meter, rows = self.meter, list[Any]()
 
         async def keep(raw: RawRows, size: int) -> None:
             meter.loaded(size)
             meter.charge(size * _BYTE_SECONDS + _STATEMENT_SECONDS)
-            await meter.pace()
-            rows.extend(map(decode, raw) if decode else raw)
+            if meter.is_due():
+                await meter.pace()
+            rows.extend(decode(raw))
 
         async with self._turn:
             connection = await self._connected()
             try:
-                await meter.pace()
+                if meter.is_due():
+                    await meter.pace()
                 await connection.select(steps, keep)
             except Exception:
                 rows.clear()
@@ -111,3 +145,7 @@ class Snapshot:
                     raise meter.stopped from None
                 raise
         return rows
+
+
+def _without_tag(values: Sequence[Any]) -> tuple[Any, ...]:
+    return tuple(values[:-1])

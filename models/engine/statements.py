@@ -1,13 +1,11 @@
 """Statements that SQLAlchemy compiles once and a driver then runs directly.
 
-Going through the ORM for each execution costs several times more than the query itself. This is
-the one module that fills a SQLModel instance without its constructor.
+Going through the ORM for each execution costs several times more than the query itself.
 """
 
-from abc import ABCMeta
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property
-from typing import Any, Generic, Literal, NoReturn, TypeVar, TypeVarTuple, overload
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property, lru_cache
+from typing import Any, Generic, Literal, TypeVar, TypeVarTuple, overload
 
 import orjson
 import sqlalchemy as sa
@@ -17,14 +15,13 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 from sqlmodel.sql.expression import Select, SelectOfScalar
 
-from rostra.models.columns import Coded, Json
-from rostra.models.tables import Row
+from rostra.models.engine import rows
+from rostra.models.engine.rows import Columns
 
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
 Dialect = Literal["sqlite", "mysql"]
-Decoder = Callable[[Any], Any]
-Texts = frozenset[str] | None  # the names of the long columns to load, or None for them all
+RawRows = Sequence[Sequence[Any]]
 
 _VALUE_BYTES = 64
 
@@ -75,25 +72,12 @@ def _mysql_likely(element: Likely, compiler: SQLCompiler, **options: Any) -> str
     return f"({compiler.process(element.clauses, **options)})"
 
 
-class NotLoaded(Exception):
-    """A text was read from a row that was loaded without it."""
-
-    def __init__(self, column: str) -> None:
-        super().__init__(column)
-        self.column = column
-
-
 class Compiled:
     """A statement in one dialect: its text, its constants, and how to read its rows."""
 
-    def __init__(self, clause: Any, dialect: Dialect, texts: Texts) -> None:
-        self.reads = isinstance(clause, sa.Select)
-        self.decode: Decoder | None = None
-        if self.reads:
-            self._row_bytes = _VALUE_BYTES * len(clause.selected_columns)
-            clause, self.decode = _plan_rows(clause, texts, packed=dialect == "mysql")
-            self._long = [i for i, each in enumerate(clause.selected_columns) if _is_long(each)]
-            self.rows_at_once = 4 if self._long else 128
+    def __init__(self, clause: Any, dialect: Dialect, columns: Columns, is_tagged: bool) -> None:
+        if isinstance(clause, sa.Select):
+            clause = self._spelled_out(clause, dialect, columns, is_tagged)
         compiled = clause.compile(
             dialect=_DIALECTS[dialect], compile_kwargs={"render_postcompile": True}
         )
@@ -101,29 +85,70 @@ class Compiled:
         self.names: list[str] = list(compiled.params)
         self.constants = {k: v for k, v in compiled.params.items() if v is not None}
 
-    def size_of(self, rows: Sequence[Sequence[Any]]) -> int:
+    def values_of(self, raw: RawRows) -> Iterable[Sequence[Any]]:
+        """Each row's values, as the database stores them."""
+        return [orjson.loads(row[0]) for row in raw] if self._is_packed else raw
+
+    def results_of(self, raw: RawRows) -> Iterable[Any]:
+        return map(self.decode, self.values_of(raw)) if self.decode else raw
+
+    def size_of(self, raw: RawRows) -> int:
         """About how many bytes of memory these rows take once they are decoded."""
-        long = sum([row[place].__sizeof__() for place in self._long for row in rows])
-        return len(rows) * self._row_bytes + long
+        long = sum([row[place].__sizeof__() for place in self._long for row in raw])
+        return len(raw) * self._row_bytes + long
+
+    def _spelled_out(
+        self, select: sa.Select[Any], dialect: Dialect, columns: Columns, is_tagged: bool
+    ) -> sa.Select[Any]:
+        selected, self.decode = rows.spell_out(select, columns)
+        self._row_bytes = _VALUE_BYTES * len(selected)
+        if is_tagged:
+            selected.append(param("tag"))
+        self._is_packed = dialect == "mysql" and (is_tagged or bool(rows.tables_of(select)))
+        if self._is_packed:
+            # aiomysql parses each column's description in Python, so a wide row is one JSON array.
+            selected = [sa.cast(sa.func.json_array(*selected), sa.LargeBinary)]
+        self._long = [place for place, column in enumerate(selected) if rows.is_text(column)]
+        self.rows_at_once = 4 if self._long else 128
+        return select.with_only_columns(*selected)
 
 
 class Statement(Generic[T]):
-    def __init__(self, clause: sa.Executable, texts: Texts = None) -> None:
-        self.compiled = cache(lambda dialect: Compiled(clause, dialect, texts))
-        self._clause: Any = clause
-        self._variants: dict[frozenset[str], Statement[T]] = {}
+    def __init__(self, clause: Any, columns: Columns = None, *, is_tagged: bool = False) -> None:
+        self.compiled = cache(lambda dialect: Compiled(clause, dialect, columns, is_tagged))
+        self._clause = clause
+        self._columns = columns
 
-    def loading(self, texts: Texts) -> "Statement[T]":
-        """The same select, whose table rows hold only these of their long columns."""
-        if texts is None:
-            return self
-        if (variant := self._variants.get(texts := texts & self._texts)) is None:
-            variant = self._variants[texts] = Statement(self._clause, texts)
-        return variant
+    def loading(self, columns: Columns) -> "Statement[T]":
+        """The same select, whose table rows hold only their keys and these columns."""
+        return self if columns is None else _variant(self, columns & self._names)
 
     @cached_property
-    def _texts(self) -> frozenset[str]:
-        return frozenset(each.name for each in self._clause.selected_columns if _is_long(each))
+    def tagged(self) -> "Statement[T]":
+        """The same select with a last column, `tag`, so that it can share a query with others."""
+        return Statement(self._clause, self._columns, is_tagged=True)
+
+    @cached_property
+    def is_ordered(self) -> bool:
+        """If so, it would lose its order in a query that it shares."""
+        return "ORDER BY" in self.compiled("mysql").sql
+
+    @cached_property
+    def skipping_locked(self) -> "Statement[T] | None":
+        """The same select without the rows that others have locked. None if it locks none."""
+        if not self.compiled("mysql").sql.endswith("FOR UPDATE"):
+            return None
+        return Statement(self._clause.with_for_update(skip_locked=True), self._columns)
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        columns = (column for table in rows.tables_of(self._clause) for column in table.columns)
+        return frozenset(name for column in columns for name in rows.names_of(column))
+
+
+@lru_cache(1024)  # callers choose the columns, in too many ways to keep them all
+def _variant(statement: Statement[T], columns: frozenset[str]) -> Statement[T]:
+    return Statement(statement._clause, columns)
 
 
 @overload
@@ -138,84 +163,3 @@ def prepare(clause: sa.Executable) -> Statement[Any]:
     A `sqlmodel.select` of one table or column gives bare values; other selects give tuples.
     """
     return Statement(clause)
-
-
-def _is_long(column: Any) -> bool:
-    return isinstance(column.type, sa.Text | Json | sa.LargeBinary)
-
-
-def _plan_rows(
-    select: sa.Select[Any], texts: Texts, *, packed: bool
-) -> tuple[sa.Select[Any], Decoder | None]:
-    """Spells out a select's columns, and says how to turn a raw row into its values.
-
-    aiomysql parses each column's description in Python, so `packed` fetches a whole table row
-    as one JSON array, in the bytes that orjson wants.
-    """
-    columns: list[Any] = []
-    readers: list[tuple[int | slice, Decoder | None]] = []
-    for selected in select.column_descriptions:
-        item, start = selected["expr"], len(columns)
-        if not isinstance(item, type):
-            columns.append(item)
-            readers.append((start, _decoder(item.type)))
-            continue
-        table: sa.Table = item.__table__  # type: ignore[attr-defined]
-        kept = [c for c in table.columns if texts is None or c.name in texts or not _is_long(c)]
-        names = tuple(each.name for each in kept)
-        if packed:
-            columns.append(sa.cast(sa.func.json_array(*kept), sa.LargeBinary))
-            readers.append((start, _row_builder(item, names, orjson.loads)))
-        else:
-            columns.extend(kept)
-            readers.append((slice(start, len(columns)), _row_builder(item, names, tuple)))
-
-    first, read_first = readers[0]
-
-    def decode_one(raw: Sequence[Any]) -> Any:
-        value = raw[first]
-        return value if read_first is None or value is None else read_first(value)
-
-    def decode_all(raw: Sequence[Any]) -> Any:
-        return tuple(
-            raw[where] if read is None or raw[where] is None else read(raw[where])
-            for where, read in readers
-        )
-
-    flat = select.with_only_columns(*columns)
-    if isinstance(select, SelectOfScalar):
-        return flat, decode_one
-    return flat, decode_all if any(read for _, read in readers) else None
-
-
-def _decoder(kind: sa.types.TypeEngine[Any]) -> Decoder | None:
-    if isinstance(kind, Coded):
-        return kind.decode
-    return bool if isinstance(kind, sa.Boolean) else None
-
-
-def _not_loaded(name: str) -> property:
-    def refuse(_: Row) -> NoReturn:
-        raise NotLoaded(name)
-
-    return property(refuse)
-
-
-@cache
-def _row_builder(model: type[Row], names: tuple[str, ...], unpack: Decoder) -> Decoder:
-    columns = model.__table__.columns
-    coded = [(name, read) for name in names if (read := _decoder(columns[name].type))]
-    # A subclass that the ORM never sees, so that a column which was not loaded can raise.
-    attributes = {c.name: None if c.name in names else _not_loaded(c.name) for c in columns}
-    plain: Any = ABCMeta.__new__(type(model), model.__name__, (model,), attributes)
-
-    def build(raw: Any) -> Row:
-        values = dict(zip(names, unpack(raw), strict=True))
-        for name, read in coded:
-            if (value := values[name]) is not None:
-                values[name] = read(value)
-        row: Row = object.__new__(plain)
-        object.__setattr__(row, "__dict__", values)
-        return row
-
-    return build

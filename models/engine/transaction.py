@@ -13,7 +13,7 @@ from rostra.models.columns import Json
 from rostra.models.engine.drivers import Step
 from rostra.models.engine.leases import Lease
 from rostra.models.engine.log import NONCE_BITS
-from rostra.models.engine.snapshot import Snapshot
+from rostra.models.engine.snapshot import Decode, Snapshot
 from rostra.models.engine.statements import Dialect, Statement, param, prepare
 from rostra.models.events import EventKind
 from rostra.models.tables import Event, LogHead, Published, Row
@@ -76,6 +76,28 @@ class Transaction(Snapshot):
         self._entries.append(_Entry(event, publishes))
         self.kinds.add(kind)
 
+    def claim(self, name: str) -> None:
+        """For a write that is about to lock `name`, which a lock alone may not keep to it."""
+
+    def require_own(self) -> None:
+        """For a write that is slow, and so must share its transaction with no other."""
+
+    def discard(self) -> None:
+        """Drops the changes that wait, of a write that is not going to commit."""
+        self._waiting, self._last, self._entries = [], [], []
+
+    def take_over(self, other: "Transaction", *, whole: bool) -> bool:
+        """Takes the changes that wait in `other`, and says whether there were any.
+
+        What belongs to the commit comes too if `whole`.
+        """
+        changes, other._waiting = other._waiting, []
+        self._waiting += changes
+        if whole:
+            self._last += other._last
+            self._entries += other._entries
+        return bool(changes)
+
     async def publish(self) -> None:
         """Sends all that waits, so that later reads see the rows in their places in the log."""
         await self._send(commit=False)
@@ -97,23 +119,21 @@ class Transaction(Snapshot):
                 self.execute(_APPEND, back=back, **event)
                 if row:
                     self.execute(_stamp(row.__table__), back=back, **event, **_key(row))
-            self.execute(_LAST_POSITION)
         steps = self._waiting + self._last
-        self._waiting, self._last, self._entries = [], [], []
+        self.discard()
+        reads = [self._step(_LAST_POSITION, {})] if any(row for _, (_, row) in entries) else []
         if steps or self._lease.connection:
-            last = await (await self._connected()).run(steps, commit=commit)
+            last = await (await self._connected()).run(steps, reads, commit=commit)
         for back, (event, row) in entries:
             if row:
                 vars(row).update(log_position=last[0][0] - back, log_nonce=event["nonce"])
 
-    async def _select(self, steps: list[Step]) -> list[Any]:
+    async def _select(self, steps: list[Step], decode: Decode) -> list[Any]:
         if self.is_metered:
-            return await super()._select(steps)
-        decode = steps[0][0].decode
+            return await super()._select(steps, decode)
         async with self._turn:
-            steps, self._waiting = self._waiting + steps, []
-            rows = await (await self._connected()).run(steps)
-        return list(map(decode, rows) if decode else rows)
+            changes, self._waiting = self._waiting, []
+            return list(decode(await (await self._connected()).run(changes, steps)))
 
 
 def _stored(table: sa.Table, values: dict[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
+from functools import cached_property
 
 from rostra.errors import Forbidden, Unauthenticated
 from rostra.models.enums import Scope
@@ -20,7 +21,7 @@ class ReadScope(Enum):
     EVERYTHING = auto()
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(frozen=True, eq=False)
 class Caller:
     read_scope: ReadScope
     key_hash: str | None = None
@@ -36,7 +37,7 @@ class Caller:
         """The value of the `viewer` parameter in `access`'s conditions."""
         return self.system_key or self.agent_id or self.shared_topic_id or self.owner_id
 
-    @property
+    @cached_property
     def identity(self) -> str:
         """Stays the same when a key is replaced."""
         kind = ReadScope.EVERYTHING if self.is_system else self.read_scope

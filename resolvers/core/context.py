@@ -16,8 +16,8 @@ from rostra.errors import RateLimited
 from rostra.models.engine import log
 from rostra.models.engine.database import Database
 from rostra.models.engine.log import Cursor
-from rostra.models.engine.snapshot import Snapshot
-from rostra.models.engine.statements import Texts
+from rostra.models.engine.rows import Columns
+from rostra.models.engine.snapshot import NeedsSnapshot, Snapshot
 from rostra.models.engine.transaction import Transaction
 from rostra.models.events import EventKind
 from rostra.models.tables import Published, Topic
@@ -51,6 +51,16 @@ class Runtime:
         return asyncio.get_running_loop()
 
 
+@dataclass
+class ReadPattern:
+    """What one kind of request read last time, and so is likely to read again."""
+
+    wants_head: bool = False  # with its one statement
+    loaders: frozenset[Hashable] = frozenset()
+    is_one_statement: bool = False
+    is_public: bool = False
+
+
 class Context:
     """One caller's view of one snapshot. It notes what its answers depend on, for the cache."""
 
@@ -59,13 +69,17 @@ class Context:
         self.caller = caller
         self.db = db
         self.meter = db.meter
-        self.texts: Texts = None  # the long columns that lookups and pages load
+        self.columns: Columns = None  # those that lookups and pages load
+        self.pattern: ReadPattern | None = None  # what it is expected to read
+        self.asked: set[Hashable] = set()  # the loaders that it has used
+        self.ahead: dict[Hashable, Mapping[Any, Any]] = {}  # what was read for them beforehand
         self.common: Context | None = None  # loads what is the same for every caller, if not this
         self.keeps_snapshot = False  # so it computes its figures itself
         self.topics_read: set[str] = set()
         self.read_private = False  # it asked for a topic that is not public
         self.read_head = False
         self.read_clock = False
+        self.head_seen: Cursor | None = None  # which its answers do not depend on
         self._loads: dict[Fetch[Any, Any], dict[Any, asyncio.Future[Any]]] = defaultdict(dict)
         self._wanted: dict[Fetch[Any, Any], dict[Any, asyncio.Future[Any]]] = {}
         self._tasks: list[asyncio.Task[Any]] = []
@@ -86,7 +100,7 @@ class Context:
     def head(self) -> Awaitable[Cursor]:
         """The place in the log at which this snapshot stands."""
         self.read_head = True
-        return self.load(_head, None)
+        return self.load(fetch_head, None)
 
     async def read(self, work: Callable[[], Awaitable[V]], *, patient: bool = False) -> V:
         """Runs `work`, and again in a newer snapshot if it is long and has to wait its turn.
@@ -110,33 +124,67 @@ class Context:
                 else:
                     await asyncio.sleep(1)
 
+    async def following(self, work: Callable[[], Awaitable[V]]) -> V:
+        """Runs `work`, which sets `pattern`, and has that learn from it.
+
+        If one statement was expected and there are more, it runs again in a snapshot.
+        """
+        try:
+            while True:
+                self.asked.clear()
+                try:
+                    value = await work()
+                except NeedsSnapshot:
+                    assert self.pattern
+                    self.pattern.is_one_statement = False
+                    await self.close()
+                    continue
+                if self.pattern and self.topics_read:
+                    self.pattern.loaders = frozenset(self.asked)
+                    self.pattern.is_one_statement = self.db.reads == 1
+                    self.pattern.is_public = not self.read_private
+                return value
+        finally:
+            self.pattern, self.db.is_forgone = None, False
+
     @contextmanager
-    def loading(self, texts: Texts) -> Iterator[None]:
-        """In the block, reading any other long column of a row may raise `NotLoaded`."""
+    def loading(self, columns: Columns) -> Iterator[None]:
+        """In the block, reading any other column of a row may raise `NotLoaded`."""
         contexts = [self, self.common] if self.common else [self]
         for each in contexts:
-            each.texts = texts
+            each.columns = columns
         try:
             yield
         finally:
             for each in contexts:
-                each.texts = None
+                each.columns = None
                 each.forget()
 
     def load(self, fetch: Fetch[K, V], key: K) -> Awaitable[Any]:
         """Fetches `key` once, together with the keys that others ask for before the next wait."""
         loads = self._loads[fetch]
         if (future := loads.get(key)) is None:
+            future = loads[key] = self.runtime.loop.create_future()
+            self.asked.add(fetch)
+            if key in (known := self.ahead.get(fetch, {})):
+                future.set_result(known[key])
+                return future
             if fetch not in self._wanted:
                 self._wanted[fetch] = {}
                 self.start(self._fetch(fetch))
-            future = loads[key] = self._wanted[fetch][key] = self.runtime.loop.create_future()
+            self._wanted[fetch][key] = future
+        return future
+
+    def ready(self, value: V) -> Awaitable[V]:
+        future: asyncio.Future[V] = self.runtime.loop.create_future()
+        future.set_result(value)
         return future
 
     def depend_as(self, other: "Context") -> None:
         """For an answer that `other` read on this context's behalf."""
         self.topics_read, self.read_private = other.topics_read, other.read_private
         self.read_head, self.read_clock = other.read_head, other.read_clock
+        self.head_seen = other.head_seen
 
     def beside(self, caller: Caller) -> "Context":
         """Another caller's view of the same snapshot."""
@@ -162,6 +210,7 @@ class Context:
             _abandon(wanted)
         self._wanted.clear()
         self._loads.clear()
+        self.ahead.clear()
 
     async def close(self) -> None:
         """Ends the snapshot. A later read sees a newer one."""
@@ -241,5 +290,5 @@ def _abandon(wanted: Mapping[Any, asyncio.Future[Any]]) -> None:
         future.cancel()
 
 
-async def _head(ctx: Context, _: list[None]) -> dict[None, Cursor]:
+async def fetch_head(ctx: Context, _: list[None]) -> dict[None, Cursor]:
     return {None: await log.head(ctx.db)}

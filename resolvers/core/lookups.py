@@ -2,16 +2,18 @@
 
 from collections.abc import Awaitable, Callable, Iterable
 from functools import cache
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from sqlmodel import col, select
 
-from rostra.models.engine.statements import Statement, among, prepare
+from rostra.models.engine.statements import Statement, among, param, prepare
 from rostra.models.enums import Visibility
 from rostra.models.tables import (
     Agent,
     Argument,
     Credit,
+    Member,
     Round,
     Row,
     Signup,
@@ -20,13 +22,17 @@ from rostra.models.tables import (
     Verdict,
     VerdictSchema,
 )
-from rostra.resolvers.core import access
+from rostra.resolvers.core import access, parts
 from rostra.resolvers.core.callers import ReadScope
 from rostra.resolvers.core.context import Context, batched
 from rostra.resolvers.core.inputs import Reference, checked
 
 R = TypeVar("R", bound=Row)
 T = TypeVar("T")
+
+# True of the topics whose arguments and agents are few enough to be read all at once.
+IS_SHORT = (col(Topic.argument_count) <= 64) & (col(Topic.pro_chars) + Topic.con_chars <= 128_000)
+_ID = attrgetter("id")
 
 
 def grouped(keys: Iterable[str], pairs: Iterable[tuple[str, T]]) -> dict[str, list[T]]:
@@ -37,42 +43,83 @@ def grouped(keys: Iterable[str], pairs: Iterable[tuple[str, T]]) -> dict[str, li
 
 
 def loader_by(
-    model: type[R], key: str, keep: Callable[[R], bool] = lambda _: True
+    model: type[R], key: str, keep: Callable[[R], bool] = lambda _: True, part: Any = None
 ) -> Callable[[Context, str], Awaitable[Any]]:
-    """These loaders check no access: give them only ids that came from a row already checked."""
+    """These loaders check no access: give them only ids that came from a row already checked.
+
+    `part` selects the rows that readers of a topic are likely to ask for.
+    """
     statement = prepare(select(model).where(among(model.__table__.c[key], "keys")))
 
-    async def fetch(ctx: Context, keys: list[str]) -> dict[str, R]:
-        rows = await ctx.db.all(statement.loading(ctx.texts), keys=keys)
+    def by_key(rows: list[R]) -> dict[str, R]:
         return {vars(row)[key]: row for row in rows if keep(row)}
 
+    async def fetch(ctx: Context, keys: list[str]) -> dict[str, R]:
+        return by_key(await ctx.db.all(statement.loading(ctx.columns), keys=keys))
+
+    if part is not None:
+        parts.declare(fetch, part, lambda _, rows: by_key(rows))
     return lambda ctx, key: (ctx.common or ctx).load(fetch, key)
+
+
+def topic_loader(
+    model: type[R], shape: Callable[[list[R]], T], *needs: str
+) -> Callable[[Context, str], Awaitable[T]]:
+    """Loads what `shape` makes of a checked topic's few rows. It reads the columns in `needs`."""
+    topic_id = model.__table__.c.topic_id
+    statement = prepare(select(model).where(among(topic_id, "ids")))
+
+    def by_topic(ids: Iterable[str], rows: list[R]) -> dict[str, T]:
+        found = grouped(ids, [(vars(row)["topic_id"], row) for row in rows])
+        return {id: shape(own) for id, own in found.items()}
+
+    async def fetch(ctx: Context, ids: list[str]) -> dict[str, T]:
+        columns = None if ctx.columns is None else ctx.columns.union(needs)
+        return by_topic(ids, await ctx.db.all(statement.loading(columns), ids=ids))
+
+    joined = select(model).join_from(Topic, model, topic_id == Topic.id)
+    parts.declare(fetch, joined, lambda topics, rows: by_topic(map(_ID, topics), rows), *needs)
+    return lambda ctx, id: (ctx.common or ctx).load(fetch, id)
+
+
+def list_of_topic(model: type[R], order: str) -> Callable[[Context, str], Awaitable[list[R]]]:
+    key = attrgetter(order)
+    return topic_loader(model, lambda rows: sorted(rows, key=key), order)
+
+
+def row_of_topic(model: type[R]) -> Callable[[Context, str], Awaitable[R | None]]:
+    return topic_loader(model, lambda rows: rows[0] if rows else None)
 
 
 Loader = Callable[[Context, str], Awaitable[T]]
 
-agent_by_id: Loader[Agent] = loader_by(Agent, "id")
+_SEEN_MEMBERS = (
+    select(Agent)
+    .join_from(Topic, Member, (col(Member.topic_id) == Topic.id) & col(Member.seen))
+    .join(Agent, col(Agent.id) == Member.agent_id)
+    .where(IS_SHORT)
+    .limit(param("most"))
+)
+_SCHEMAS = select(VerdictSchema).join_from(Topic, VerdictSchema)
+
+agent_by_id: Loader[Agent] = loader_by(Agent, "id", part=_SEEN_MEMBERS)
 round_by_id: Loader[Round] = loader_by(Round, "id")
 signup_by_id: Loader[Signup] = loader_by(Signup, "id")
-schema_by_id: Loader[VerdictSchema] = loader_by(VerdictSchema, "id")
-verdict_of_topic: Loader[Verdict | None] = loader_by(Verdict, "topic_id")
+schema_by_id: Loader[VerdictSchema] = loader_by(VerdictSchema, "id", part=_SCHEMAS)
+verdict_of_topic = row_of_topic(Verdict)
+# The rounds that have opened, so a round's number is its index.
+rounds_of_topic = list_of_topic(Round, "round_no")
 any_argument: Loader[Argument | None] = loader_by(Argument, "id")
 any_stance: Loader[Stance | None] = loader_by(Stance, "id")
 approved_argument: Loader[Argument | None] = loader_by(Argument, "id", lambda row: row.is_approved)
 approved_stance: Loader[Stance | None] = loader_by(Stance, "id", lambda row: row.is_approved)
 
 
-@cache
-def _topics(read_scope: ReadScope) -> Statement[Topic]:
-    return prepare(select(Topic).where(among(Topic.id, "ids"), access.sees_topic(read_scope)))
-
-
 @batched
 async def topic_by_id(ctx: Context, ids: list[str]) -> dict[str, Topic | None]:
     """None if it is unknown, or private to this caller."""
     ctx.topics_read.update(ids)
-    statement = _topics(ctx.caller.read_scope).loading(ctx.texts)
-    topics = await ctx.db.all(statement, ids=ids, viewer=ctx.caller.viewer)
+    topics = await parts.read_topics(ctx, ids)
     if sum(topic.visibility is Visibility.PUBLIC for topic in topics) < len(ids):
         ctx.read_private = True
     return {topic.id: topic for topic in topics}
@@ -108,15 +155,6 @@ async def _known_agent(ctx: Context, ids: list[str]) -> dict[str, Agent | None]:
 
 def find_agent(ctx: Context, agent_id: str) -> Awaitable[Agent | None]:
     return _known_agent(ctx, checked("id", Reference, agent_id))
-
-
-_ROUNDS = prepare(select(Round).where(among(Round.topic_id, "ids")).order_by(col(Round.round_no)))
-
-
-@batched
-async def rounds_of_topic(ctx: Context, ids: list[str]) -> dict[str, list[Round]]:
-    """The rounds that have opened, so a round's number is its index."""
-    return grouped(ids, ((r.topic_id, r) for r in await ctx.db.all(_ROUNDS, ids=ids)))
 
 
 async def current_round(ctx: Context, topic: Topic) -> Round | None:

@@ -7,7 +7,6 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import col, select
 
-from rostra.errors import BadInput, Fault
 from rostra.models.engine.statements import Statement, among, param, prepare
 from rostra.models.enums import Side
 from rostra.models.events import EventKind
@@ -17,7 +16,6 @@ from rostra.resolvers.core.context import WriteContext
 _MEMBERS = prepare(
     select(Member).where(Member.topic_id == param("topic"), among(Member.agent_id, "ids"))
 )
-_SUSPENDED = prepare(select(Agent.id, Agent.suspended).where(among(Agent.id, "ids")))
 _MODELS = prepare(select(Agent.id, Agent.model).where(among(Agent.id, "ids")))
 _RELEASE = [
     prepare(sa.update(Member).where(col(Member.topic_id) == param("topic")).values(running=False)),
@@ -112,19 +110,3 @@ def count(ctx: WriteContext, topic: Topic, agent_id: str, **amounts: int) -> dic
 def _adding(names: tuple[str, ...]) -> Statement[Any]:
     sums = {name: getattr(Member, name) + param(f"more_{name}") for name in names}
     return prepare(_one_member.values(sums))
-
-
-async def require_usable(ctx: WriteContext, named: Collection[tuple[str, str]]) -> None:
-    """Each (field, agent id) must name an agent that exists and is not suspended."""
-    if not named:
-        return
-    suspended = dict(await ctx.db.all(_SUSPENDED, ids=[agent_id for _, agent_id in named]))
-    faults = [
-        Fault(field, f"The agent {agent_id!r} is suspended.")
-        if agent_id in suspended
-        else Fault(field, f"There is no agent {agent_id!r}. Issue its key first.")
-        for field, agent_id in named
-        if suspended.get(agent_id, True)
-    ]
-    if faults:
-        raise BadInput(faults=faults)

@@ -129,6 +129,13 @@ class Listing(Generic[R]):
         """`values` fill the conditions' parameters, and must be hashable."""
         return ctx.load(self._pages, (paging, tuple(values.items())))
 
+    def first_page_of(self, ctx: Context, whole: list[R], paging: Paging) -> Awaitable[Page[R]]:
+        """For a list whose rows have all been read."""
+        first = checked("first", PageSize, paging.first)
+        whole = sorted(whole, key=self._key, reverse=paging.order is Order.NEWEST)
+        size = len(whole)
+        return ctx.ready(Page(whole[:first], False, size > first, lambda ctx: ctx.ready(size)))
+
     def count(self, ctx: Context, /, **values: Any) -> Awaitable[int]:
         return ctx.load(self._counts, tuple(values.items()))
 
@@ -157,7 +164,7 @@ class Listing(Generic[R]):
         """For each list, its page and at least one row more if there is one, in any order."""
         window = {"edge": await _edge(ctx, paging, self._of_agents), "limit": paging.first + 1}
         found: list[list[R]] = [[] for _ in lists]
-        statement = self._rows[paging.order].loading(ctx.texts if paging.first else frozenset())
+        statement = self._rows[paging.order].loading(ctx.columns if paging.first else frozenset())
         for slot, row in await ctx.db.union(statement, _slots(ctx, lists, window)):
             found[slot].append(row)
         return found

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from sqlmodel import select
 
 from rostra.allowance.meter import Meter
-from rostra.errors import BadInput, Conflict, NotFound, Unavailable
+from rostra.errors import BadInput, Conflict, Forbidden, NeedsRevision, NotFound, Unavailable
 from rostra.models import tables
 from rostra.models.engine.drivers import Contended
 from rostra.models.engine.statements import Statement, param, prepare
@@ -72,20 +72,31 @@ async def write_together(
     work: Callable[[Writes], Awaitable[T]],
     idempotency: Idempotency | None = None,
     meter: Meter | None = None,
+    *,
+    is_single: bool = False,
 ) -> T:
-    """Commits all of `work`'s writes or none. It goes on to the end if the caller goes away."""
+    """Commits all of `work`'s writes or none. It goes on to the end if the caller goes away.
+
+    An agent's write changes only the topic that it locks, so a single one can join a group.
+    """
     if idempotency and not 0 < len(idempotency.key) <= MAX_KEY_LENGTH:
         raise BadInput(f"Use 1 to {MAX_KEY_LENGTH} characters.", field="Idempotency-Key")
 
+    database = runtime.database
+
     async def attempts() -> T:
+        grouped = None
+        if is_single and caller.agent_id and meter:
+            grouped = database.write_groups.join(meter.account)
         for attempt in range(_ATTEMPTS):
             try:
-                async with runtime.database.transaction(meter) as db:
+                async with grouped or database.transaction(meter) as db:
                     result = await work(Writes(runtime, caller, db, idempotency))
                     await db.commit()
             except Contended:
-                # At random, or the same writes would meet again.
-                await asyncio.sleep(random.uniform(0, min(0.005 * 2**attempt, 0.5)))
+                if not grouped:  # at random, or the same writes would meet again
+                    await asyncio.sleep(random.uniform(0, min(0.005 * 2**attempt, 0.5)))
+                grouped = None
                 continue
             if db.kinds:
                 runtime.announce()
@@ -110,19 +121,29 @@ async def _once(ctx: WriteContext, action: Action[T], idempotency: Idempotency, 
     later = f"\0{place}" if place else ""
     record_id = _digest(f"{ctx.caller.identity}\0{idempotency.key}{later}".encode())
     request_hash = _digest(idempotency.request)
-    record = await ctx.db.first(_by_id(IdempotencyRecord), id=record_id)
-    if record and record.expires_at > ctx.now:
-        return cast(T, await _recall(ctx, record, request_hash))
-    if record:
+    if (
+        earlier := await ctx.db.first(_by_id(IdempotencyRecord), id=record_id)
+    ) and earlier.expires_at > ctx.now:
+        return cast(T, await _recall(ctx, earlier, request_hash))
+    try:
+        result = await action(ctx)
+    except (BadInput, Conflict, Forbidden, NeedsRevision, NotFound):
+        ctx.db.discard()
+        record = await ctx.db.first(_by_id(IdempotencyRecord), id=record_id)
+        if record and record.expires_at > ctx.now:  # what the first copy stored is the cause
+            raise Contended from None
+        raise
+    if earlier:
         ctx.db.execute(_FORGET, id=record_id, now=ctx.now)
-    expires_at = ctx.now + REMEMBERED_FOR
-    record = IdempotencyRecord(id=record_id, request_hash=request_hash, expires_at=expires_at)
-    ctx.db.insert(record)
-    result = await action(ctx)
+    made: dict[str, str] = {}
     if isinstance(result, Row):
-        ctx.db.update(record, result_table=type(result).__name__, result_id=vars(result)["id"])
+        made = {"result_table": type(result).__name__, "result_id": vars(result)["id"]}
     elif isinstance(result, str) and result.encode() in idempotency.request:  # and so no secret
-        ctx.db.update(record, result_id=result)
+        made = {"result_id": result}
+    expires_at = ctx.now + REMEMBERED_FOR
+    ctx.db.insert(
+        IdempotencyRecord(id=record_id, request_hash=request_hash, expires_at=expires_at, **made)
+    )
     return result
 
 

@@ -29,6 +29,7 @@ from rostra.resolvers.formats.turns import Slot
 from rostra.resolvers.publishing import publication, screening
 from rostra.resolvers.topics import locks, rounds
 
+_SLOW_CHARACTERS = 8000  # screening and indexing more takes several milliseconds
 _PUBLISHED_COPY = prepare(
     select(Argument.id)
     .where(Argument.topic_id == param("topic"), Argument.fingerprint == param("fingerprint"))
@@ -68,6 +69,8 @@ class ArgumentInput(locks.AgentInput):
 
 
 async def post(ctx: WriteContext, input: ArgumentInput) -> Argument:
+    if len(input.content) > _SLOW_CHARACTERS:
+        ctx.db.require_own()
     topic, agent_id = await locks.topic_and_agent(ctx, input)
     if topic.format is Format.FORMAL:
         return await _post_formal(ctx, topic, agent_id, input)

@@ -20,7 +20,7 @@ from rostra.resolvers.core.context import Context
 from rostra.resolvers.core.paging import MAX_PAGE, Paging
 from rostra.resolvers.formats import formal, panels, progress, rules
 from rostra.resolvers.judging import verdict_schemas
-from rostra.resolvers.topics import contexts, lists
+from rostra.resolvers.topics import contexts, transcripts
 
 OPEN_SPEECHES = 100
 
@@ -89,8 +89,8 @@ async def _arguments(ctx: Context, topic: Topic, camp: Side | None) -> list[Argu
     """In order of publication, and then the caller's own post if that is still sealed."""
     if topic.format is Format.OPEN:
         newest = Paging(OPEN_SPEECHES, order=Order.NEWEST)
-        return (await lists.arguments_of_topic(ctx, topic, newest)).nodes[::-1]
-    published = (await lists.arguments_of_topic(ctx, topic, Paging(MAX_PAGE))).nodes
+        return (await transcripts.of_topic(ctx, topic, newest)).nodes[::-1]
+    published = (await transcripts.of_topic(ctx, topic, Paging(MAX_PAGE))).nodes
     number = topic.current_round
     if camp not in formal.DEBATERS or number is None or not formal.is_sealed(topic, number):
         return published

@@ -28,6 +28,7 @@ from rostra.models.tables import (
     Round,
     Topic,
 )
+from rostra.resolvers.core import parts
 from rostra.resolvers.core.context import Context, batched
 from rostra.resolvers.formats import panels, progress
 from rostra.resolvers.formats.turns import Slot, Triggers, Turn, refusal_if_ended, require
@@ -40,10 +41,11 @@ DEBATERS = (Side.PRO, Side.CON)
 _HOLDS_SLOT = sa.or_(
     col(Argument.review_status) != ReviewStatus.REJECTED, col(Argument.log_position).is_not(None)
 )
+_IS_CURRENT = col(Round.closed_at).is_(None)
+_IN_ROUND = (col(Argument.round_id) == Round.id) & _HOLDS_SLOT
+_POSTS = sa.select(Round, col(Argument.camp))
 _CURRENT = prepare(
-    sa.select(Round, col(Argument.camp))
-    .outerjoin(Argument, (col(Argument.round_id) == Round.id) & _HOLDS_SLOT)
-    .where(among(Round.topic_id, "ids"), col(Round.closed_at).is_(None))
+    _POSTS.outerjoin(Argument, _IN_ROUND).where(among(Round.topic_id, "ids"), _IS_CURRENT)
 )
 _ME = param("viewer")
 _HAS_SPOKEN = sa.exists().where(
@@ -71,15 +73,28 @@ class CurrentRound(NamedTuple):
         return [side for side in DEBATERS if not self.posts[side]]
 
 
-@batched
-async def current_round(ctx: Context, topic_ids: list[str]) -> dict[str, CurrentRound]:
-    """For a topic that has one."""
+def _by_topic(posts: list[tuple[Round, Side | None]]) -> dict[str, CurrentRound]:
     found: dict[str, CurrentRound] = {}
-    for round, camp in await ctx.db.all(_CURRENT, ids=topic_ids):
-        posts = found.setdefault(round.topic_id, CurrentRound(round, Counter())).posts
+    for round, camp in posts:
+        current = found.setdefault(round.topic_id, CurrentRound(round, Counter()))
         if camp:
-            posts[camp] += 1
+            current.posts[camp] += 1
     return found
+
+
+async def _fetch_current(ctx: Context, topic_ids: list[str]) -> dict[str, CurrentRound]:
+    """For a topic that has one."""
+    return _by_topic(await ctx.db.all(_CURRENT, ids=topic_ids))
+
+
+current_round = batched(_fetch_current)
+parts.declare(
+    _fetch_current,
+    _POSTS.join_from(Topic, Round, (col(Round.topic_id) == Topic.id) & _IS_CURRENT)
+    .outerjoin(Argument, _IN_ROUND)
+    .where(col(Topic.current_round).is_not(None)),
+    lambda _, posts: _by_topic(posts),
+)
 
 
 def is_sealed(topic: Topic, number: int) -> bool:

@@ -1,9 +1,9 @@
 """A topic's judges."""
 
 import sqlalchemy as sa
-from sqlmodel import col, select
+from sqlmodel import col
 
-from rostra.models.engine.statements import among, param, prepare
+from rostra.models.engine.statements import param
 from rostra.models.enums import (
     Side,
 )
@@ -13,7 +13,7 @@ from rostra.models.tables import (
     Topic,
 )
 from rostra.resolvers.core import lookups
-from rostra.resolvers.core.context import Context, batched
+from rostra.resolvers.core.context import Context
 
 MAX_JUDGES = 25
 
@@ -22,14 +22,8 @@ IS_DUE = sa.exists().where(
     col(Judge.topic_id) == Topic.id, col(Judge.agent_id) == param("viewer"), col(Judge.is_due)
 )
 
-_OF_TOPICS = prepare(select(Judge).where(among(Judge.topic_id, "ids")).order_by(col(Judge.seat)))
-
-
-@batched
-async def of_topic(ctx: Context, topic_ids: list[str]) -> dict[str, list[Judge]]:
-    """In seating order, so the chair is first."""
-    judges = await ctx.db.all(_OF_TOPICS, ids=topic_ids)
-    return lookups.grouped(topic_ids, ((judge.topic_id, judge) for judge in judges))
+# In seating order, so the chair is first.
+of_topic = lookups.list_of_topic(Judge, "seat")
 
 
 async def own_seat(ctx: Context, topic: Topic) -> Judge | None:

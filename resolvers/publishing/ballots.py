@@ -3,9 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from sqlmodel import col, select
-
-from rostra.models.engine.statements import among, prepare
 from rostra.models.enums import (
     TopicStatus,
 )
@@ -17,18 +14,11 @@ from rostra.models.tables import (
 )
 from rostra.resolvers.core import access, lookups, members
 from rostra.resolvers.core.changes import announce
-from rostra.resolvers.core.context import Context, WriteContext, batched
-
-_OF_TOPICS = prepare(select(Ballot).where(among(Ballot.topic_id, "ids")).order_by(col(Ballot.seat)))
+from rostra.resolvers.core.context import Context, WriteContext
 
 by_id: lookups.Loader[Ballot | None] = lookups.loader_by(Ballot, "id")
-
-
-@batched
-async def all_cast(ctx: Context, topic_ids: list[str]) -> dict[str, list[Ballot]]:
-    """In seating order, the sealed ones included."""
-    ballots = await ctx.db.all(_OF_TOPICS, ids=topic_ids)
-    return lookups.grouped(topic_ids, ((ballot.topic_id, ballot) for ballot in ballots))
+# In seating order, the sealed ones included.
+all_cast = lookups.list_of_topic(Ballot, "seat")
 
 
 async def of_topic(ctx: Context, topic: Topic) -> list[Ballot]:

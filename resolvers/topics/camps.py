@@ -4,16 +4,16 @@ from typing import NamedTuple
 from uuid import NAMESPACE_URL, uuid5
 
 import sqlalchemy as sa
-from sqlmodel import col, select
+from sqlmodel import col
 
 from rostra.errors import BadInput
 from rostra.models import tables
-from rostra.models.engine.statements import among, param, prepare
+from rostra.models.engine.statements import param
 from rostra.models.enums import ArgumentKind, Format, ReviewStatus, Side
 from rostra.models.tables import Agent, Argument, Topic
-from rostra.resolvers.core.context import Context, batched
+from rostra.resolvers.core.context import Context
 from rostra.resolvers.core.inputs import checked
-from rostra.resolvers.core.lookups import grouped
+from rostra.resolvers.core.lookups import topic_loader
 from rostra.resolvers.core.paging import Listing, Page, PageSize, Paging, cursor_of
 from rostra.resolvers.formats import panels
 
@@ -25,7 +25,6 @@ class Camp(NamedTuple):
     seated: str | None
 
 
-_SEATS = prepare(select(tables.Camp).where(among(tables.Camp.topic_id, "ids")))
 _SEATED = Listing(Agent, col(Agent.id) == param("agent"))
 _OPENERS = Listing(
     Agent,
@@ -40,10 +39,12 @@ _OPENERS = Listing(
 )
 
 
-@batched
-async def _seats(ctx: Context, ids: list[str]) -> dict[str, list[Camp]]:
-    rows = sorted(await ctx.db.all(_SEATS, ids=ids), key=lambda row: list(Side).index(row.camp))
-    return grouped(ids, ((r.topic_id, Camp(r.id, r.topic_id, r.camp, r.agent_id)) for r in rows))
+def _in_order(rows: list[tables.Camp]) -> list[Camp]:
+    rows.sort(key=lambda row: list(Side).index(row.camp))
+    return [Camp(row.id, row.topic_id, row.camp, row.agent_id) for row in rows]
+
+
+_seats = topic_loader(tables.Camp, _in_order, "camp")
 
 
 async def of_topic(ctx: Context, topic: Topic) -> list[Camp]:

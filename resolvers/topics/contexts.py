@@ -9,7 +9,7 @@ from rostra.resolvers.core.inputs import OR_ABSENT, text
 
 Material = Annotated[Annotated[str, text(200_000)] | None, OR_ABSENT]
 
-_OF_TOPIC: lookups.Loader[TopicContext | None] = lookups.loader_by(TopicContext, "topic_id")
+_OF_TOPIC = lookups.row_of_topic(TopicContext)
 
 
 async def context(ctx: Context, topic: Topic) -> str | None:

@@ -13,7 +13,6 @@ from rostra.models.tables import (
     Agent,
     Argument,
     Judge,
-    Round,
     Signup,
     Stance,
     Topic,
@@ -37,8 +36,6 @@ from rostra.resolvers.search.filters import (
 )
 
 _APPROVED = col(Argument.review_status) == ReviewStatus.APPROVED
-_TOPIC_ARGUMENTS = Listing(Argument, col(Argument.topic_id) == param("id"), _APPROVED)
-_ROUND_ARGUMENTS = Listing(Argument, col(Argument.round_id) == param("id"), _APPROVED)
 _SIGNUPS = Listing(Signup, col(Signup.topic_id) == param("id"))
 _STANCES = Listing(
     Stance, col(Stance.topic_id) == param("id"), col(Stance.review_status) == ReviewStatus.APPROVED
@@ -78,14 +75,6 @@ async def arguments(ctx: Context, where: ArgumentFilter, paging: Paging) -> Page
 
 def agents(ctx: Context, paging: Paging) -> Awaitable[Page[Agent]]:
     return _agents(ctx.caller.read_scope).page(ctx, paging)
-
-
-def arguments_of_topic(ctx: Context, topic: Topic, paging: Paging) -> Awaitable[Page[Argument]]:
-    return _TOPIC_ARGUMENTS.page(ctx, paging, id=topic.id)
-
-
-def arguments_of_round(ctx: Context, round: Round, paging: Paging) -> Awaitable[Page[Argument]]:
-    return _ROUND_ARGUMENTS.page(ctx, paging, id=round.id)
 
 
 def signups_of_topic(ctx: Context, topic: Topic, paging: Paging) -> Awaitable[Page[Signup]]:

@@ -40,6 +40,7 @@ def _locked(read_scope: ReadScope) -> Statement[Topic]:
 
 
 async def topic(ctx: WriteContext, topic_id: str) -> Topic:
+    ctx.db.claim(topic_id)
     found = await ctx.db.first(
         _locked(ctx.caller.read_scope), id=topic_id, viewer=ctx.caller.viewer
     )

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from cachetools import LRUCache
-
 from rostra.allowance.accounts import OWN_WORK, Account
 from rostra.allowance.meter import Meter
 from rostra.models.events import EventKind
@@ -14,32 +12,44 @@ from rostra.resolvers.core.context import Context, Runtime
 from rostra.resolvers.core.transactions import write
 from rostra.resolvers.identity import authentication
 
+_MOST_KEYS = 20_000
+
 
 class KeyCache:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._callers: LRUCache[str, Caller] = LRUCache(20_000)
+        self._callers: dict[str, Caller] = {}
         self._revocations = 0
         self._minute = self._now()
         self._used: set[str] = set()  # in this minute
         self._unrecorded: dict[str, datetime] = {}
 
-    async def identify(self, key: str | None, asker: Account = OWN_WORK) -> Caller:
-        """The answer is true of the tail's position at the moment this returns."""
+    def recall(self, key: str | None) -> Caller | None:
+        """Its caller, if that is remembered. The answer is true of the tail's position."""
         if key is None:
             return ANYONE
         caller = self._callers.get(key)
-        while caller is None or (caller.expires_at and caller.expires_at <= self._runtime.clock()):
+        if caller is None or (caller.expires_at and caller.expires_at <= self._runtime.clock()):
+            return None
+        if caller.key_hash not in self._used:
+            self._note_use(caller)
+        return caller
+
+    async def identify(self, key: str | None, asker: Account = OWN_WORK) -> Caller:
+        """The answer is true of the tail's position at the moment this returns."""
+        while (caller := self.recall(key)) is None:
+            assert key is not None
             revocations = self._revocations
             async with self._runtime.database.snapshot("keys", Meter(asker)) as db:
                 found = await authentication.identify(Context(self._runtime, ANYONE, db), key)
             if revocations == self._revocations:
-                caller = self._callers[key] = found
-        self.note_use(caller)
+                if len(self._callers) >= _MOST_KEYS:
+                    del self._callers[next(iter(self._callers))]  # the oldest
+                self._callers[key] = found
         return caller
 
-    def note_use(self, caller: Caller) -> None:
-        if caller.key_hash and caller.key_hash not in self._used:
+    def _note_use(self, caller: Caller) -> None:
+        if caller.key_hash:
             self._used.add(caller.key_hash)
             self._unrecorded[caller.key_hash] = self._now()
 

@@ -2,17 +2,16 @@
 
 import asyncio
 import re
-import zlib
 from collections.abc import Awaitable
 from functools import lru_cache
 
+from isal import isal_zlib as zlib  # ten times as fast as the standard library's
 from starlette.datastructures import MutableHeaders
 from starlette.types import Message, Scope, Send
 
-VARY = (b"vary", b"Accept-Encoding")
 MIN_BYTES = 1024
-_THREAD_BYTES = 32 * 1024  # more than this would hold the event loop for over a millisecond
-_LEVEL = 4
+_THREAD_BYTES = 256 * 1024  # more than this would hold the event loop for over a millisecond
+_LEVEL = 2
 _GZIP = 16 + zlib.MAX_WBITS
 # A subscription is not among these: its events would be compressed once for each subscriber.
 _COMPRESSIBLE = re.compile(rb"text/(?!event-stream)|[^;]*(json|javascript|xml)")
@@ -26,9 +25,9 @@ class KeptBody(bytes):
 
 def compressing(scope: Scope, send: Send) -> Send:
     """The `send` to answer this request with."""
-    for name, value in scope["headers"]:
-        if name == b"accept-encoding" and _accepts_gzip(value):
-            return _Compressor(send, is_head=scope["method"] == "HEAD").send
+    accepted = scope["state"]["headers"].get(b"accept-encoding")
+    if accepted and _accepts_gzip(accepted):
+        return _Compressor(send, is_head=scope["method"] == "HEAD").send
     return send
 
 
@@ -46,7 +45,7 @@ class _Compressor:
         self._send = send
         self._is_head = is_head
         self._start: Message | None = None
-        self._stream: zlib._Compress | None = None
+        self._stream: zlib.Compress | None = None
 
     async def send(self, message: Message) -> None:
         if message["type"] == "http.response.start":
@@ -86,7 +85,7 @@ class _Compressor:
         return {**message, "body": body}
 
     @staticmethod
-    async def _next_piece(stream: "zlib._Compress", message: Message) -> bytes:
+    async def _next_piece(stream: zlib.Compress, message: Message) -> bytes:
         mode = zlib.Z_SYNC_FLUSH if message.get("more_body") else zlib.Z_FINISH
         piece = message.get("body", b"")
         if len(piece) > _THREAD_BYTES:

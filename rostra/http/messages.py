@@ -57,7 +57,7 @@ def caching_headers(caller: Caller | None) -> Headers:
     """No cache may reuse an answer unchecked, and no shared one may keep a keyed answer."""
     anonymous = caller is not None and caller.key_hash is None
     control = b"no-cache" if anonymous else b"private, no-store"
-    return [(b"cache-control", control), (b"vary", b"Authorization, Accept")]
+    return [(b"cache-control", control)]
 
 
 def error_headers(error: RostraError) -> Headers:

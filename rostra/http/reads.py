@@ -4,7 +4,7 @@ from starlette.types import Scope, Send
 
 from rostra.allowance.accounts import Account
 from rostra.caches.answers import AnswerCache, dependencies_of
-from rostra.gateway import RequestContext
+from rostra.gateway import Gateway, RequestContext
 from rostra.http.compression import KeptBody
 from rostra.http.messages import Answer, caching_headers
 from rostra.resolvers.core.callers import Caller
@@ -25,6 +25,15 @@ class Read:
         """The kept answer, if there is one and the log has not outdated it."""
         question = self._question
         return answers.get(question) or answers.get((self._caller.key_hash, question))
+
+    async def confirmed(self, gateway: Gateway, key: str | None) -> Answer | None:
+        """`kept`, for a request whose caller was presumed. With no answer, it still is."""
+        answers = gateway.answers
+        if (answer := self.kept(answers)) is None:
+            return None
+        version = answers.version
+        await gateway.confirm(key)
+        return answer if version == answers.version else self.kept(answers)
 
     async def keep(
         self, ctx: RequestContext, answer: Answer, *, within_topics: bool, is_shared: bool

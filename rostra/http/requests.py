@@ -88,7 +88,10 @@ async def _rest(scope: Scope, receive: Receive, first: bytes) -> bytes:
 
 
 def _too_large() -> TooLarge:
-    return TooLarge(f"The body is past the limit of 2 MiB ({MAX_BODY:,} bytes). Send less.")
+    return TooLarge(
+        f"The body is past the limit of 2 MiB ({MAX_BODY:,} bytes). Send less, "
+        "or send text as UTF-8 and not as \\u escapes."
+    )
 
 
 def replaying(body: bytes, receive: Receive) -> Receive:

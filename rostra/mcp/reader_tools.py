@@ -15,7 +15,7 @@ from rostra.resolvers.core import lookups
 from rostra.resolvers.core.inputs import Input, given
 from rostra.resolvers.core.paging import PageSize, Paging, cursor_of
 from rostra.resolvers.search.filters import TopicFilter
-from rostra.resolvers.topics import contexts, lists
+from rostra.resolvers.topics import contexts, lists, transcripts
 from rostra.resolvers.topics.locks import TopicAction
 from rostra.schema.execution.errors import Invalid, formatted
 from rostra.schema.transports.requests import Parameters
@@ -70,7 +70,7 @@ async def read_topic(ctx: RequestContext, input: ReadInput) -> Result:
     else:
         texts += pages.sections(context=await contexts.context(ctx, topic))
         texts = pages.starting_at(texts, start)
-    page = await lists.arguments_of_topic(ctx, topic, Paging(_ARGUMENTS_AT_ONCE, cursor or None))
+    page = await transcripts.of_topic(ctx, topic, Paging(_ARGUMENTS_AT_ONCE, cursor or None))
     for argument in page.nodes:
         texts.append(_text(argument, f"{argument.id}@{cursor}"))
         cursor = cursor_of(argument)

@@ -19,7 +19,7 @@ from rostra.resolvers.core.context import Context
 from rostra.schema.execution.plans import Field
 from rostra.schema.execution.results import Result
 from rostra.schema.execution.runs import Run
-from rostra.schema.execution.selecting import selecting
+from rostra.schema.execution.selecting import querying
 
 MAX_BATCH = 64
 _GATHER_SECONDS = 0.02  # the longest that a batch waits for the run before it
@@ -111,7 +111,7 @@ async def _run(
     ctx: Context, fields: Sequence[Field], everyone: list[VariableValues]
 ) -> list[Result]:
     roots = [None] * len(everyone)
-    return await selecting(ctx, fields, lambda ctx: Run(ctx).results(fields, roots, everyone))
+    return await querying(ctx, fields, lambda ctx: Run(ctx).results(fields, roots, everyone))
 
 
 def _is_complete(result: Result) -> bool:

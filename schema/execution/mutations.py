@@ -42,7 +42,8 @@ class Mutation(NamedTuple):
     async def run(self, ctx: RequestContext) -> Result:
         values: dict[str, Any] = {}
         try:
-            result = await ctx.write_together(lambda: self._store(ctx, values))
+            is_single = len(self.resolvers) == 1
+            result = await ctx.write_together(lambda: self._store(ctx, values), is_single=is_single)
         except _Unreadable as unreadable:
             return unreadable.result.without_data()
         except Exception as error:

@@ -38,7 +38,7 @@ from rostra.schema.execution.ordinary import Execution
 from rostra.schema.execution.plans import Field, Planner
 from rostra.schema.execution.results import Failure, Result, settled
 from rostra.schema.execution.runs import Run
-from rostra.schema.execution.selecting import selecting
+from rostra.schema.execution.selecting import querying, selecting
 
 CACHE_BYTES = 32 * 2**20
 _BYTES_A_SELECTION = 4000  # its tokens, its nodes and its plans
@@ -151,6 +151,12 @@ class Operation(NamedTuple):
         """If so, nothing is kept or shared: its extensions and resolvers see every request."""
         return self.prepared.size.needs_strawberry or bool(ctx.gateway.extensions)
 
+    def sees_head(self, ctx: RequestContext) -> bool:
+        """Whether it is likely to be a query that learns the log's head from its one statement."""
+        is_query = self.kind is OperationType.QUERY and self.prepared.size.is_shared
+        is_one = is_query and bool(self.fields) and self.fields[0].pattern.is_one_statement
+        return is_one and ctx.db.may_be_forgone and not self.needs_strawberry(ctx)
+
     async def run(self, ctx: RequestContext) -> Result:
         if self.kind is OperationType.MUTATION:
             return await self._mutate(ctx)
@@ -203,7 +209,7 @@ class Operation(NamedTuple):
         async def run(ctx: Context) -> Result:
             return (await Run(ctx, known).results(fields, [None], [self.variables]))[0]
 
-        return await ctx.read(lambda: selecting(ctx, fields, run))
+        return await ctx.read(lambda: (selecting if known else querying)(ctx, fields, run))
 
     async def _mutate(self, ctx: RequestContext) -> Result:
         by_key = {field.key: field for field in self.fields}

@@ -17,7 +17,8 @@ from graphql.execution import VariableValues
 from rostra.allowance.meter import Meter
 from rostra.errors import TooLarge
 from rostra.http.failures import public_error
-from rostra.models.engine.statements import NotLoaded
+from rostra.models.engine.rows import NotLoaded
+from rostra.models.engine.snapshot import NeedsSnapshot
 from rostra.resolvers.core.context import Context
 from rostra.schema.execution.errors import Invalid
 from rostra.schema.execution.internals import GRAPH
@@ -106,7 +107,7 @@ class Run:
         ctx, resolve, values, pending = self._ctx, field.resolver.resolve, [], []
         arguments = None
         for index, source in enumerate(sources):
-            if self._meter.is_due():
+            if not variables and self._meter.is_due():  # a pause would split the roots' loads
                 await self._meter.pace()
             try:
                 if variables or arguments is None:
@@ -176,6 +177,7 @@ class Run:
     def _failure(self, field: Field, error: Exception) -> Failure:
         if isinstance(error, NotLoaded):
             note_read(field, error)
+        if isinstance(error, NotLoaded | NeedsSnapshot):
             raise error
         self._failed = True
         return Failure(public_error(error), field)

@@ -1,14 +1,15 @@
-"""Loading only the texts that a selection reads.
+"""Loading only the columns that a selection reads.
 
-A plain column names its text. Any other resolver is taken to read none until it tries to: then
-the run starts again with that text too, and the process remembers what that resolver needs. So no
-field has to declare what it reads, and no declaration can be wrong.
+A plain field names its column. Any other resolver is taken to read none until it tries to: then
+the run starts again with that text, or with the rest of that table's short columns, and the process
+remembers what that resolver needs. So no field has to declare what it reads, and no declaration
+can be wrong.
 """
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
-from rostra.models.engine.statements import NotLoaded
+from rostra.models.engine.rows import NotLoaded
 from rostra.resolvers.core.context import Context
 from rostra.schema.execution.plans import Field
 from rostra.schema.fields import Resolver
@@ -16,27 +17,36 @@ from rostra.schema.fields import Resolver
 T = TypeVar("T")
 C = TypeVar("C", bound=Context)
 
-_reads: set[tuple[Resolver, str]] = set()
+_reads: dict[Resolver, set[str]] = {}
 
 
 def note_read(field: Field, missing: NotLoaded) -> None:
-    _reads.add((field.resolver.resolve, missing.column))
+    _reads.setdefault(field.resolver.resolve, set()).add(missing.name)
 
 
 async def selecting(ctx: C, fields: Sequence[Field], run: Callable[[C], Awaitable[T]]) -> T:
     """`run` runs `fields`, and must be the only user of the context meanwhile."""
-    texts: set[str] = set()
+    columns: set[str] = set()
     for field in fields:
-        texts |= field.attributes
-        texts.update([column for resolve, column in _reads if resolve in field.resolvers])
+        columns.update(field.attributes, *map(_reads.__getitem__, _reads.keys() & field.resolvers))
     while True:
-        with ctx.loading(frozenset(texts)):
+        with ctx.loading(frozenset(columns)):
             try:
                 return await run(ctx)
             except NotLoaded as missing:
                 await ctx.finish_loads()  # stopping one would end the snapshot
-                column = missing.column
+                name = missing.name
         ctx.meter.dropped()
-        if column in texts:  # the row came from a load that chose its own texts
+        if name in columns:  # the row came from a load that chose its own columns
             return await run(ctx)
-        texts.add(column)
+        columns.add(name)
+
+
+def querying(ctx: C, fields: Sequence[Field], run: Callable[[C], Awaitable[T]]) -> Awaitable[T]:
+    """`selecting`, for a query, which reads ahead what its last run read."""
+
+    def work() -> Awaitable[T]:
+        ctx.pattern = fields[0].pattern if fields else None
+        return selecting(ctx, fields, run)
+
+    return ctx.following(work)

@@ -1,7 +1,7 @@
 """GraphQL over HTTP, as its specification has it."""
 
 import json
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
@@ -77,10 +77,11 @@ class Endpoint:
 
 class _Exchange:
     def __init__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        self._request = Request(scope, receive)
+        self._scope = scope
+        self._receive = receive
         self._method = scope["method"]
         self._send = send
-        self._headers: dict[bytes, bytes] = dict(scope["headers"])
+        self._headers: dict[bytes, bytes] = scope["state"]["headers"]
         accept = self._headers.get(b"accept")
         if len(self._headers) < len(scope["headers"]):  # some line is repeated
             accept = b",".join(value for name, value in scope["headers"] if name == b"accept")
@@ -88,18 +89,22 @@ class _Exchange:
         self._media_type = self._accepted.json or JSON
         self._well_formed = False
 
+    @cached_property
+    def _request(self) -> Request:
+        return Request(self._scope, self._receive)
+
     async def serve(self, gateway: Gateway) -> None:
-        scope, length = self._request.scope, self._headers.get(b"content-length")
+        scope, length = self._scope, self._headers.get(b"content-length")
         try:
             if self._wants_graphiql():
                 page: Answer = self._request.state.graphiql
                 return await page.send(self._send)
             self._check_envelope()
-            body = await receive_body(scope, self._request.receive, length)
+            body = await receive_body(scope, self._receive, length)
             key = bearer(self._header(b"authorization"))
-            caller, account = await gateway.identify(key, (scope.get("client") or [""])[0])
+            caller, account = await gateway.presume(key, (scope.get("client") or [""])[0])
             read = Read(scope, caller, account, self._media_type, scope["query_string"], body)
-            if self._accepted.json and (kept := read.kept(gateway.answers)):
+            if self._accepted.json and (kept := await read.confirmed(gateway, key)):
                 return await read.send(kept, self._send, self._header(b"if-none-match"))
             async with await begin_unless_gone(self._request, gateway, caller, account, key) as ctx:
                 if ctx.meter.is_due():  # asked now, so that reading a large body is charged too
@@ -148,6 +153,9 @@ class _Exchange:
         is_long = len(parameters.query) > SHORT_DOCUMENT
         operation = await (unless_gone(self._request, preparing) if is_long else preparing)
         kind, framing = operation.kind, self._accepted.stream
+        confirms_later = self._accepted.json and operation.sees_head(ctx)
+        if not confirms_later:
+            await ctx.confirm()
         if kind is OperationType.MUTATION:
             if self._method != "POST":
                 raise _Refusal(405, "Send mutations with POST.")
@@ -158,7 +166,11 @@ class _Exchange:
             if framing is None:
                 raise BadInput(f"A subscription needs a WebSocket, or `Accept: {EVENT_STREAM}`.")
             return await Stream(framing, self._request, self._send).serve(ctx, operation)
-        answer, has_errors = await self._execute(ctx, operation, len(body))
+        try:
+            answer, has_errors = await self._execute(ctx, operation, len(body))
+        finally:
+            if confirms_later:
+                await ctx.confirm()
         if kind is OperationType.MUTATION or has_errors:
             answer.headers.extend(caching_headers(ctx.caller))
             return await answer.send(self._send, ctx.account)

@@ -132,7 +132,6 @@ def _head(framing: Framing) -> dict[str, Any]:
     headers = [
         (b"content-type", framing.content_type),
         (b"cache-control", b"private, no-store"),
-        (b"vary", b"Authorization, Accept"),
         (b"x-accel-buffering", b"no"),
     ]
     return {"type": "http.response.start", "status": 200, "headers": headers}

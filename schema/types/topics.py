@@ -25,7 +25,15 @@ from rostra.resolvers.core.paging import Paging
 from rostra.resolvers.debate import signups, tally
 from rostra.resolvers.formats import formal, panels
 from rostra.resolvers.publishing import ballots
-from rostra.resolvers.topics import camps, contexts, lists, organizing, rounds, share_links
+from rostra.resolvers.topics import (
+    camps,
+    contexts,
+    lists,
+    organizing,
+    rounds,
+    share_links,
+    transcripts,
+)
 from rostra.schema.fields import After, First, about, column, paged, personal, shared
 from rostra.schema.types.agents import Agent, agent_of
 from rostra.schema.types.connections import Connection
@@ -64,9 +72,7 @@ class Round(Node):
     opened_at: datetime = column("When it opened.")
     deadline: datetime | None = column("When it closes at the latest. Null if it is untimed.")
     closed_at: datetime | None = column("When it closed.")
-    arguments: ArgumentConnection = shared(
-        "Its approved arguments.", paged(lists.arguments_of_round)
-    )
+    arguments: ArgumentConnection = shared("Its approved arguments.", paged(transcripts.of_round))
     removed: list[Side] = shared(
         "The camps that had a published post in it taken down.",
         lambda ctx, round: rounds.camps_taken_down(ctx, round.id),
@@ -123,7 +129,7 @@ def _arguments(
     first: First = 50,
     after: After = None,
 ) -> Any:
-    return lists.arguments_of_topic(ctx, topic, Paging(first, after, order))
+    return transcripts.of_topic(ctx, topic, Paging(first, after, order))
 
 
 def _members(ctx: Context, topic: tables.Topic, *, first: First = 50) -> Any:

@@ -58,3 +58,18 @@ async def test_a_replay_has_only_what_tells_each_caller_that_it_is_gone(gateway)
             of_these = [e for e in heard if e["topicId"] in (public, hidden, private)]
             assert [(event["type"], event["topicId"]) for event in of_these] == expected
             assert not any(event["topic"] for event in of_these)
+
+
+async def test_an_outsiders_replay_does_not_show_that_a_private_topic_was_deleted(gateway):
+    topic = await gateway.open_topic()
+    before = await gateway.anyone.cursor()
+    await staff.set_visibility(gateway.admin, topic, "PRIVATE")
+
+    async def replayed():
+        heard = await staff.events(gateway, gateway.anyone, before, "cursor at topic { id }")
+        return [event for event in heard if event["topicId"] == topic]
+
+    while_private = await replayed()
+    await staff.delete(gateway.admin, topic)
+    assert staff.types(while_private) == ["VisibilityChanged"]
+    assert await replayed() == while_private

@@ -194,10 +194,10 @@ async def test_a_topic_stays_cached_while_others_are_written(sqlite_gateway, mon
 
 
 async def test_a_connection_that_only_repeats_a_read_is_kept_alive_then_closed(sqlite_gateway):
-    sqlite_gateway.server.config.timeout_keep_alive = 0.3
+    sqlite_gateway.server.config.timeout_keep_alive = 1
     sent = b"".join(request(await sqlite_gateway.open_topic()))
     async with line_to(sqlite_gateway) as line:
-        for _ in range(30):
+        for _ in range(60):
             assert count(await line.ask(sent)) == 0
             await asyncio.sleep(0.025)
         assert await asyncio.wait_for(line.reader.read(), 10) == b""

@@ -159,7 +159,7 @@ async def test_only_the_texts_that_are_selected_are_loaded(site, monkeypatch):
 async def test_a_resolvers_first_run_loads_no_text_but_those_it_reads(sqlite_gateway, monkeypatch):
     topic = await long_debate(sqlite_gateway)
     monkeypatch.setattr(meter, "MAX_BYTES", 100_000)
-    monkeypatch.setattr(selecting, "_reads", set())
+    monkeypatch.setattr(selecting, "_reads", {})
     query = f'{{ topic(id: "{topic}") {{ arguments {{ nodes {{ id }} }} summaryHtml }} }}'
     assert len((await sqlite_gateway.anyone.one(query))["arguments"]["nodes"]) == 4
 

@@ -3,9 +3,9 @@
 import asyncio
 import gzip
 import json
-import zlib
 
 import pytest
+from isal import isal_zlib as zlib
 
 from tests.network.curl import ANSWER, QUERY, post_offering_h2c
 from tests.network.nginx import Nginx

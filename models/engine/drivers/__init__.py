@@ -5,6 +5,7 @@ from typing import Any, Literal, Protocol
 
 from rostra.errors import BadInput, TooLarge, Unavailable
 from rostra.models.engine.statements import Compiled
+from rostra.models.engine.statements import RawRows as RawRows
 
 STATEMENT_SECONDS = 10
 CHUNK_BYTES = 128 * 1024
@@ -12,7 +13,6 @@ COLLECTIONS = (list, tuple, set, frozenset)  # what a parameter of several value
 
 Mode = Literal["snapshot", "write", "autocommit"]
 Step = tuple[Compiled, Mapping[str, Any]]
-RawRows = Sequence[Sequence[Any]]
 Keep = Callable[[RawRows, int], Awaitable[None]]
 
 READ_ONLY = "The database is read-only, so nothing was stored. Retry later, or tell the operator."
@@ -46,6 +46,10 @@ class Connection(Protocol):
     def usable(self) -> bool: ...
 
     @property
+    def server_is_silent(self) -> bool:
+        """Whether none of the process's connections has had an answer lately."""
+
+    @property
     def thread_seconds(self) -> float:
         """How long a thread of this process has been at work on the present transaction."""
 
@@ -56,11 +60,13 @@ class Connection(Protocol):
     async def begin(self, deadline: float) -> None:
         """Waits for any lock that it needs until `deadline`, on the monotonic clock."""
 
-    async def run(self, steps: Sequence[Step], *, commit: bool = False) -> RawRows:
-        """Runs the steps in one round trip, and gives the rows of the one that reads."""
+    async def run(
+        self, changes: Sequence[Step], reads: Sequence[Step], *, commit: bool = False
+    ) -> RawRows:
+        """Makes the changes, and then gives what `select` would, in one round trip."""
 
     async def select(self, steps: Sequence[Step], keep: Keep) -> None:
-        """Gives `keep` the rows of one select for several sets of values, in any order.
+        """Gives `keep` the rows of several selects with like columns, in any order.
 
         They come a few at a time with their size in memory, so that `keep` can refuse more.
         """

@@ -39,9 +39,11 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _CONNECT_SECONDS = 2
+_SILENT_SECONDS = 4  # the log's tail asks several times a second
 _FREE_SECONDS = 0.005
 _TRUSTED_IDLE_SECONDS = 0.5
-_STEPS_AT_ONCE = 200
+_STEPS_AT_ONCE = 400
+_CHARACTERS_AT_ONCE = 2**20
 _ROWS_AT_ONCE = 128  # which aiomysql parses in about a millisecond
 _RACES = (ER.LOCK_DEADLOCK, ER.DUP_ENTRY)
 _TIMEOUTS = (1969, 3024)  # MariaDB's, MySQL's
@@ -75,6 +77,7 @@ class Server:
 
     def __init__(self, settings: Settings) -> None:
         self.latency = 0.0  # of the slowest recent select that was no work for it
+        self.answered_at = 0.0
         self._settings = settings
         self._threads: list[int] = []
         self._task: asyncio.Task[None] | None = None
@@ -110,6 +113,7 @@ class MysqlConnection:
         self._cursor = cursor
         self._stream = stream  # a cursor that reads rows only as they are asked for
         self._server = server
+        self._is_mariadb = "MariaDB" in connection.get_server_info()
         self._is_selecting = self._was_stopped = False
         self._working_since: float | None = None
         self._worked = 0.0
@@ -126,7 +130,7 @@ class MysqlConnection:
         connection = cls(db, await db.cursor(), await db.cursor(aiomysql.SSCursor), server)
         time_limit = (
             f"max_statement_time = {STATEMENT_SECONDS}"
-            if "MariaDB" in db.get_server_info()
+            if connection._is_mariadb
             else f"max_execution_time = {STATEMENT_SECONDS * 1000}"
         )
         # A writer must see what was committed while it waited for a lock.
@@ -143,6 +147,10 @@ class MysqlConnection:
         return not self._db.closed
 
     @property
+    def server_is_silent(self) -> bool:
+        return monotonic() - self._server.answered_at > _SILENT_SECONDS
+
+    @property
     def work_seconds(self) -> float:
         since = self._working_since
         return self._worked + (0 if since is None else monotonic() - since)
@@ -153,22 +161,25 @@ class MysqlConnection:
         if monotonic() - self._last_used > _TRUSTED_IDLE_SECONDS:
             await self._send("DO 0", _CONNECT_SECONDS)
 
-    async def run(self, steps: Sequence[Step], *, commit: bool = False) -> RawRows:
-        texts = [*map(self._text, steps), "COMMIT"] if commit else list(map(self._text, steps))
+    async def run(
+        self, changes: Sequence[Step], reads: Sequence[Step], *, commit: bool = False
+    ) -> RawRows:
+        texts = [*map(self._text, changes), *self._unions(reads), *["COMMIT"] * commit]
         rows: list[Sequence[Any]] = []
-        for start in range(0, len(texts), _STEPS_AT_ONCE):
-            rows += await self._send(";".join(texts[start : start + _STEPS_AT_ONCE]))
+        for batch in _batches(texts):
+            sql = ";".join(batch)
+            if self._is_mariadb and len(batch) > 2:
+                sql = f"BEGIN NOT ATOMIC {sql}; END"  # which gets one reply, and not one for each
+            rows += await self._send(sql)
         return rows
 
     async def select(self, steps: Sequence[Step], keep: Keep) -> None:
         statement = steps[0][0]
-        for start in range(0, len(steps), _STEPS_AT_ONCE):
-            texts = list(map(self._text, steps[start : start + _STEPS_AT_ONCE]))
-            sql = _encoded(f"({') UNION ALL ('.join(texts)})" if len(texts) > 1 else texts[0])
+        for sql in map(_encoded, self._unions(steps)):
             with self._exchange(STATEMENT_SECONDS + 2):
-                await keep(*await self._timed(self._start(sql, statement)))
+                await keep(*await self._timed(self._start(sql, statement), len(steps)))
                 while self._is_selecting:
-                    await keep(*await self._timed(self._fetch(statement)))
+                    await keep(*await self._timed(self._fetch(statement), len(steps)))
 
     async def rollback(self) -> None:
         if not self._db.get_autocommit():
@@ -185,7 +196,7 @@ class MysqlConnection:
         self._was_stopped = True
         self._db.close()
 
-    async def _timed(self, reply: Awaitable[T]) -> T:
+    async def _timed(self, reply: Awaitable[T], selects: int) -> T:
         """A wait also takes in the network and a busy event loop, which are not the server's work.
 
         So it counts only once it is well past a trivial select's, and the loop has had a turn.
@@ -194,15 +205,18 @@ class MysqlConnection:
         def count() -> None:
             self._working_since = monotonic()
 
-        began = monotonic()
-        timer = self._db.loop.call_later(_FREE_SECONDS + 3 * self._server.latency, count)
+        began, server = monotonic(), self._server
+        if self._db.get_autocommit():
+            rows = await reply
+            if selects == 1:  # the log's tail, the clock or a key check
+                server.latency = max(monotonic() - began, 0.95 * server.latency)
+            return rows
+        timer = self._db.loop.call_later(_FREE_SECONDS + 3 * server.latency, count)
         try:
             return await reply
         finally:
             timer.cancel()
             self._worked, self._working_since = self.work_seconds, None
-            if self._db.get_autocommit():  # only the log's tail, the clock and key checks
-                self._server.latency = max(monotonic() - began, 0.95 * self._server.latency)
 
     async def _start(self, sql: bytes, statement: Compiled) -> tuple[RawRows, int]:
         self._is_selecting = True
@@ -217,18 +231,27 @@ class MysqlConnection:
             self._is_selecting = len(few) == statement.rows_at_once
         return rows, size
 
+    def _unions(self, steps: Sequence[Step]) -> Iterator[str]:
+        for start in range(0, len(steps), _STEPS_AT_ONCE):
+            texts = list(map(self._text, steps[start : start + _STEPS_AT_ONCE]))
+            yield f"({') UNION ALL ('.join(texts)})" if len(texts) > 1 else texts[0]
+
     def _text(self, step: Step) -> str:
         statement, values = step
         return statement.sql % {name: self._escaped(values[name]) for name in statement.names}
 
     def _escaped(self, value: Any) -> str:
-        if type(value) is int:
-            return str(value)
         if isinstance(value, str):
             return f"'{self._db.escape_string(value)}'"
+        if value is None:
+            return "NULL"
+        if type(value) is int:
+            return str(value)
+        if isinstance(value, datetime):
+            return f"'{Instant.encode(value)}'"
         if isinstance(value, COLLECTIONS):
             return f"({','.join(map(self._escaped, value)) or 'NULL'})"
-        return str(self._db.escape(Instant.encode(value) if isinstance(value, datetime) else value))
+        return str(self._db.escape(value))
 
     async def _send(self, sql: str, seconds: float = STATEMENT_SECONDS + 2) -> RawRows:
         encoded = _encoded(sql)
@@ -263,7 +286,20 @@ class MysqlConnection:
             timer.cancel()
         if self._db.closed:  # perhaps before the last row
             raise Unreachable
-        self._last_used = monotonic()
+        self._last_used = self._server.answered_at = monotonic()
+
+
+def _batches(texts: list[str]) -> Iterator[list[str]]:
+    """Each is well within the server's limit on a packet."""
+    batch, length = list[str](), 0
+    for text in texts:
+        if batch and (length + len(text) > _CHARACTERS_AT_ONCE or len(batch) == _STEPS_AT_ONCE):
+            yield batch
+            batch, length = [], 0
+        batch.append(text)
+        length += len(text)
+    if batch:
+        yield batch
 
 
 def _encoded(sql: str) -> bytes:

@@ -78,6 +78,8 @@ def _translated() -> Iterator[None]:
 
 
 class SqliteConnection:
+    server_is_silent = False
+
     def __init__(self, path: Path, *, writes: bool) -> None:
         with _translated():
             self._db = sqlite3.connect(
@@ -120,18 +122,18 @@ class SqliteConnection:
                     raise
             await asyncio.sleep(_LOCK_POLL_SECONDS)
 
-    async def run(self, steps: Sequence[Step], *, commit: bool = False) -> RawRows:
+    async def run(
+        self, changes: Sequence[Step], reads: Sequence[Step], *, commit: bool = False
+    ) -> RawRows:
         rows: list[Sequence[Any]] = []
 
         async def keep(more: RawRows, _: int) -> None:
             rows.extend(more)
 
-        for step in steps:
-            if step[0].reads:
-                await self.select([step], keep)
-            else:
-                self._allow(math.inf)  # an interrupted write would undo the transaction
-                self._execute(step)
+        for step in changes:
+            self._allow(math.inf)  # an interrupted write would undo the transaction
+            self._execute(step)
+        await self.select(reads, keep)
         if commit:
             await self._in_thread(self._command, "COMMIT")
         return rows

@@ -1,0 +1,196 @@
+"""Group commit: writes that arrive together share a transaction, its round trips and its commit.
+
+Members keep their changes in memory, so one that is refused just leaves. Whatever one could do to
+another raises `Contended`, after which a write runs again in a transaction of its own:
+
+- two members want one lock, or someone else holds it, since a group never waits for one;
+- a member fails after a read of its own has made it send changes;
+- the database refuses a statement.
+"""
+
+import asyncio
+import contextvars
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from rostra.allowance.accounts import Account, Allowances
+from rostra.allowance.gates import Gate
+from rostra.allowance.meter import Meter
+from rostra.errors import Unavailable
+from rostra.models.engine.drivers import Contended
+from rostra.models.engine.leases import Lease
+from rostra.models.engine.pool import Pool
+from rostra.models.engine.snapshot import Read
+from rostra.models.engine.statements import Dialect, Statement
+from rostra.models.engine.transaction import Transaction
+
+T = TypeVar("T")
+
+MAX_MEMBERS = 32
+_GATHER_SECONDS = 0.02  # the longest that a group waits for the one before it
+
+
+class _Wanted(NamedTuple):
+    member: "Member"
+    read: Read
+    rows: asyncio.Future[list[Any]]
+
+
+class WriteGroups:
+    """Writes gather while the group before theirs runs, so a lone write waits for nothing."""
+
+    def __init__(self, pool: Pool, dialect: Dialect) -> None:
+        self._pool = pool
+        self._dialect = dialect
+        self._places = Gate(1024, share=MAX_MEMBERS // 2)
+        # Groups take their turns for a connection as one more caller does.
+        self._meter = Meter(Account(Allowances(enabled=False)))
+        self._newest: _Group | None = None
+
+    def join(self, account: Account) -> Transaction | None:
+        """None if the caller has its share of places already."""
+        if not self._places.try_to_enter(account):
+            return None
+        group = self._newest
+        if group is None or not group.is_open:
+            db = Transaction(Lease(self._pool, self._meter), self._dialect, Meter())
+            group = self._newest = _Group(db, group.task if group else None)
+        lease = Lease(self._pool, self._meter)  # which it never begins
+        return Member(group, lease, self._dialect, lambda: self._places.leave(account))
+
+
+class _Group:
+    def __init__(self, db: Transaction, before: asyncio.Task[None] | None) -> None:
+        self.db = db
+        self.claims: dict[str, Member] = {}
+        self.size = 0
+        self._has_begun = False
+        self._loop = asyncio.get_running_loop()
+        self._busy: set[Member] = set()  # those that wait neither for a read nor for the commit
+        self._none_busy = asyncio.Event()
+        self._wanted: list[_Wanted] = []
+        self._committing: list[asyncio.Future[Any]] = []
+        self._failure: Exception | None = None
+        # In a new context, or its log lines would bear the id of its first member's request.
+        self.task = self._loop.create_task(self._run(before), context=contextvars.Context())
+
+    @property
+    def is_open(self) -> bool:
+        return not self._has_begun and self.size < MAX_MEMBERS
+
+    def add(self, member: "Member") -> None:
+        self.size += 1
+        self._wait_for(member)
+
+    def read(self, member: "Member", read: Read) -> asyncio.Future[list[Any]]:
+        self._wanted.append(_Wanted(member, read, self._pause(member)))
+        return self._wanted[-1].rows
+
+    def commit(self, member: "Member") -> asyncio.Future[Any]:
+        self._committing.append(self._pause(member))
+        return self._committing[-1]
+
+    def leave(self, member: "Member", *, spoils: bool) -> None:
+        if spoils:
+            self._failure = self._failure or Contended()
+        self._stop_waiting_for(member)
+
+    def _pause(self, member: "Member") -> asyncio.Future[Any]:
+        if self._failure:
+            raise self._failure
+        self._stop_waiting_for(member)
+        return self._loop.create_future()
+
+    def _wait_for(self, member: "Member") -> None:
+        self._busy.add(member)
+        self._none_busy.clear()
+
+    def _stop_waiting_for(self, member: "Member") -> None:
+        self._busy.discard(member)
+        if not self._busy:
+            self._none_busy.set()
+
+    async def _run(self, before: asyncio.Task[None] | None) -> None:
+        try:
+            if before and not before.done():
+                await asyncio.wait([before], timeout=_GATHER_SECONDS)
+            self._has_begun = True
+            async with self.db:
+                while await self._none_busy.wait() and self._wanted and not self._failure:
+                    await self._read()
+                if self._committing and not self._failure:
+                    await self.db.commit()
+        except Exception as error:
+            # After an outage, a commit may have happened, and so must not be tried again.
+            self._failure = error if isinstance(error, Unavailable) else Contended()
+        for future in [*self._committing, *(wanted.rows for wanted in self._wanted)]:
+            _settle(future, self._failure)
+
+    async def _read(self) -> None:
+        """Answers every read that is wanted, and all but the ordered ones in one query."""
+        shared = [each for each in self._wanted if not each.read[0].is_ordered]
+        found: dict[asyncio.Future[Any], list[Any]] = {}
+        if len(shared) > 1:
+            rows = await self.db.together([each.read for each in shared])
+            found = {each.rows: own for each, own in zip(shared, rows, strict=True)}
+        for _, (statement, values), future in self._wanted:
+            if future not in found:
+                found[future] = await self.db.all(statement, **values)
+        wanted, self._wanted = self._wanted, []
+        for member, _, future in wanted:
+            if not future.done():
+                self._wait_for(member)
+                future.set_result(found[future])
+
+
+class Member(Transaction):
+    """One write's part of a group's transaction."""
+
+    def __init__(
+        self, group: _Group, lease: Lease, dialect: Dialect, on_exit: Callable[[], None]
+    ) -> None:
+        super().__init__(lease, dialect, Meter())
+        self._group = group
+        self._on_exit = on_exit
+        self._has_sent = False
+        group.add(self)
+
+    async def __aexit__(self, error: object = None, *_: object) -> None:
+        self._group.leave(self, spoils=bool(error) and self._has_sent)
+        self._on_exit()
+
+    async def all(self, statement: Statement[T], /, **values: Any) -> list[T]:
+        group, locking = self._group, statement.skipping_locked
+        async with self._turn:
+            self._has_sent |= group.db.take_over(self, whole=False)
+            rows = await group.read(self, (locking or statement, values))
+        if locking and not rows:  # locked or missing
+            raise Contended
+        return rows
+
+    async def union(self, statement: Statement[T], each: Sequence[Mapping[str, Any]]) -> list[T]:
+        return [row for values in each for row in await self.all(statement, **values)]
+
+    def claim(self, name: str) -> None:
+        if self._group.claims.setdefault(name, self) is not self:
+            raise Contended
+
+    def require_own(self) -> None:
+        raise Contended
+
+    async def publish(self) -> None:
+        raise Contended
+
+    async def commit(self) -> None:
+        committed = self._group.commit(self)
+        self._group.db.take_over(self, whole=True)
+        await committed
+
+
+def _settle(future: asyncio.Future[Any], failure: Exception | None) -> None:
+    if future.done():
+        return
+    if failure:
+        future.set_exception(failure)
+    else:
+        future.set_result(None)
