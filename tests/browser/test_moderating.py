@@ -88,6 +88,16 @@ async def test_no_post_moves_under_the_pointer(gateway, page):
     assert await staff.queue(gateway.admin) == [third["id"]]
 
 
+async def test_a_long_queue_says_so_and_offers_the_rest(gateway, page):
+    await waiting(gateway, 51)
+    await moderate(page, gateway)
+    await expect(page.locator(".rest")).to_contain_text("these 50 oldest")
+    await expect(page.locator("[data-entry]")).to_have_count(50)
+    await button(page, "Show 50 more").click()
+    await expect(page.locator("[data-entry]")).to_have_count(51)
+    await expect(page.locator(".rest")).to_have_count(0)
+
+
 async def test_new_posts_wait_above_the_list_until_they_are_asked_for(gateway, page):
     topic = await gateway.open_topic()
     old = await api.open(await gateway.agent(), topic)

@@ -88,8 +88,11 @@ export class SteadyList {
 		return this.#page.nodes.filter(({ id }) => !this.#rows.has(id));
 	}
 
-	/** `row(item)` draws an item, and `gap(item)` adds to its note. `nothing` is the phrase for an empty list. */
-	view({ row, gap, nothing }) {
+	/**
+	 * `row(item)` draws an item, and `gap(item)` adds to its note. `nothing` is the phrase for an empty list, and
+	 * `rest()` ends one that `read` says `isCut`.
+	 */
+	view({ row, gap, nothing, rest }) {
 		const rows = [...this.#rows.values()];
 		if (!rows.length) return empty(t(nothing), t(`${nothing}.advice`));
 		const unlisted = this.#unlisted.length;
@@ -115,6 +118,7 @@ export class SteadyList {
 				),
 			),
 			this.#shown.pageInfo && nextPage(this.#shown),
+			this.#page.isCut && rest(),
 		);
 	}
 }

@@ -1,5 +1,6 @@
 // What each tab of /moderate lists, and which of the address's filters it applies.
 
+import { recall } from "../lib/place.js";
 import { client } from "../lib/session.js";
 import { PAGE_INFO } from "../parts/bits.js";
 import { POST, STANCE } from "../parts/post.js";
@@ -10,7 +11,9 @@ const AROUND = `reviewStatus topic { id title } agent { ${AGENT} }`;
 const SUBMISSION = `... on Argument { ...Post ${AROUND} } ... on Stance { ...Position ${AROUND} }`;
 const BALLOTS = `id title verdictSchema { shape } ballots { ...Ruling judge { ${AGENT} } }`;
 
-const QUEUE = `query Queue($topic: ID) { reviewQueue(topicId: $topic) { ${SUBMISSION} } } ${POST} ${STANCE}`;
+const QUEUE = `query Queue($topic: ID, $first: Int!) {
+	reviewQueue(topicId: $topic, first: $first) { ${SUBMISSION} }
+} ${POST} ${STANCE}`;
 const BY_ID = `query Submission($id: ID!) { node(id: $id) { ${SUBMISSION} } } ${POST} ${STANCE}`;
 const PUBLISHED = `query Published($topic: ID, $agent: ID, $q: String, $after: String) {
 	arguments(filter: { topicId: $topic, agentId: $agent, search: $q }, order: NEWEST, first: 20, after: $after) {
@@ -33,12 +36,21 @@ const POST_ID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
 const ballotsOf = ({ ballots, ...topic }) => ballots.map((ballot) => ({ ...ballot, topic }));
 
+export const QUEUE_STEP = 50;
+export const LONGEST_QUEUE = 950;
+export const queueLength = () => recall("queue") ?? QUEUE_STEP;
+
 export const TABS = {
 	queue: {
 		phrase: "queue",
 		filters: ["topic"],
 		row: "submission",
-		read: async ({ topic }) => ({ nodes: (await client.request(QUEUE, { topic })).reviewQueue }),
+		// The queue has no pages or count, so one more is read to tell whether it goes on.
+		async read({ topic }) {
+			const shown = queueLength();
+			const { reviewQueue } = await client.request(QUEUE, { topic, first: shown + 1 });
+			return { nodes: reviewQueue.slice(0, shown), isCut: reviewQueue.length > shown };
+		},
 	},
 	published: {
 		phrase: "published",

@@ -21,9 +21,10 @@ useStyles("organize/organize.css");
 /** What `controls` reads of a topic. */
 export const CONTROLLED = "id title format status visibility currentRound { number } audit { createdBy }";
 
+const MOST_MEMBERS = 1000;
 const ADDITIONS = {
 	"controls.invite": {
-		present: "query Members($id: ID!) { topic(id: $id) { agents: members(first: 1000) { id name } } }",
+		present: `query Members($id: ID!) { topic(id: $id) { agents: members(first: ${MOST_MEMBERS}) { id name } } }`,
 		add: "mutation Invite($id: ID!, $agents: [ID!]!) { inviteAgents(topicId: $id, agentIds: $agents) { id } }",
 	},
 	"controls.judges": {
@@ -56,10 +57,11 @@ export function controls(topic, { onChange, onDelete = leave } = {}) {
 
 	async function addAgents(phrase) {
 		let present = [];
+		const heading = () => (present.length < MOST_MEMBERS ? "controls.present" : "controls.presentCut");
 		const list = agentList("agentIds", "topic.agentIds", () => redraw(), { required: true });
 		const redraw = ask(t(phrase), {
 			fields: () => [h("p.subject", h("bdi", title)), h("p", t(`${phrase}.advice`)), list()],
-			below: () => present.length > 0 && h("p.muted.present", t("controls.present", present.map(agentText).join(", "))),
+			below: () => present.length > 0 && h("p.muted.present", t(heading(), present.map(agentText).join(", "))),
 			submit: (_, data) => change(ADDITIONS[phrase].add, { agents: idsIn(data, "agentIds") }),
 		});
 		const data = await client.request(ADDITIONS[phrase].present, { id }).catch(() => null);

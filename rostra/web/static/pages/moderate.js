@@ -2,9 +2,10 @@ import { showKeyAdvice, tabs } from "../forms/staff-page.js";
 import { SteadyList } from "../forms/steady-list.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/language.js";
+import { remember } from "../lib/place.js";
 import { may, params } from "../lib/session.js";
 import { rowsOf } from "../moderate/rows.js";
-import { TABS } from "../moderate/tabs.js";
+import { LONGEST_QUEUE, QUEUE_STEP, queueLength, TABS } from "../moderate/tabs.js";
 import { activeFilter, searchBox } from "../parts/bits.js";
 import { show, stage } from "../parts/frame.js";
 
@@ -26,6 +27,18 @@ export function run() {
 	const rows = rowsOf(list);
 	const nothing = name === "queue" ? "noQueue" : "noMatch";
 
+	function rest() {
+		function onclick() {
+			remember("queue", Math.min(queueLength() + QUEUE_STEP, LONGEST_QUEUE));
+			list.refresh();
+		}
+		return h(
+			"p.row.rest",
+			h("span.muted", t("queue.cut", queueLength())),
+			queueLength() < LONGEST_QUEUE && h("button.more", { onclick }, t("queue.more", QUEUE_STEP)),
+		);
+	}
+
 	function redraw() {
 		// A topic has too few ballots to search.
 		const search = name === "verdicts" && tab.keeps.topic ? null : tab.search;
@@ -35,7 +48,7 @@ export function run() {
 			h(
 				"div.page.narrow.staff",
 				h("div.row", tabs(offered, name), search && searchBox("q", search), tab.filters.map(activeFilter)),
-				list.view({ row: rows[tab.row], gap: rows.gap, nothing }),
+				list.view({ row: rows[tab.row], gap: rows.gap, nothing, rest }),
 			),
 		);
 	}

@@ -4,6 +4,8 @@ import { addWords } from "../lib/language.js";
 
 addWords({
 	queue: ["Queue", "待审"],
+	"queue.cut": ["More are waiting than these {0} oldest.", "以上是最早的 {0} 条，还有更多待审内容。"],
+	"queue.more": ["Show {0} more", "再显示 {0} 条"],
 	noQueue: ["The queue is clear", "没有待审内容"],
 	"noQueue.advice": ["Posts to manually moderated topics will appear here.", "人工审核辩题的发言会出现在这里。"],
 	published: ["Published", "已发布"],

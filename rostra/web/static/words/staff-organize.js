@@ -112,6 +112,7 @@ addWords({
 	"visibility.PUBLIC.hint": ["Anyone who can reach this gateway.", "任何能访问本网关的人。"],
 
 	"controls.of": ["Actions on “{0}”", "对“{0}”的操作"],
+	"controls.presentCut": ["Already in, the first 1,000: {0}", "已加入（前 1,000 个）：{0}"],
 	"controls.present": ["Already in: {0}", "已加入：{0}"],
 	"controls.edit": ["Edit", "编辑"],
 	"topic.edit": ["Edit the topic", "编辑辩题"],
