@@ -221,6 +221,25 @@ async def test_two_organizers_edit_one_topic_and_neither_loses_a_change_unwarned
     ]
 
 
+async def test_an_edit_between_the_pages_check_and_its_write_is_not_replaced(gateway, page):
+    topic = await gateway.open_topic()
+    await enter(page, gateway, gateway.admin, f"/topics/{topic}")
+    await button(page, "Edit").click()
+    await expect(dialog(page).get_by_label("Title")).to_be_focused()
+
+    async def overtake(route):
+        if "updateTopic" in route.request.post_data:
+            await staff.update(gateway.admin, topic, title="Theirs")
+        await route.continue_()
+
+    await page.route("**/graphql", overtake)
+    await fill(dialog(page), {"Title": "Mine"})
+    await button(page, "Save").click()
+    await expect(dialog(page).get_by_role("alert")).to_contain_text("updated this topic")
+    assert await staff.read(gateway.admin, topic, "title") == {"title": "Theirs"}
+    await page.unroute_all(behavior="ignoreErrors")
+
+
 async def test_a_warning_about_one_field_does_not_cover_another(gateway, page):
     topic = await gateway.open_topic()
     await enter(page, gateway, gateway.admin, f"/topics/{topic}")

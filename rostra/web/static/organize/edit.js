@@ -12,18 +12,19 @@ import { announce, showError } from "../parts/frame.js";
 import { expectedOutcome, material, parsed, TIMES, timeField, wording, zoneNote } from "./topic-fields.js";
 
 const EDITABLE = `query Editable($id: ID!) {
+	cursor
 	topic(id: $id) { status title summary proClaim conClaim tags context debaterContext expectedOutcome ${TIMES} }
 }`;
-const UPDATE = `mutation Update($id: ID!, $changes: TopicChanges!) {
-	updateTopic(topicId: $id, changes: $changes) { id }
+const UPDATE = `mutation Update($id: ID!, $changes: TopicChanges!, $cursor: String!) {
+	updateTopic(topicId: $id, changes: $changes, fromCursor: $cursor) { id }
 }`;
 /** Each of `TIMES` ends the status in the same place here. */
 const STATUSES = ["CREATED", "SIGNUP_OPEN", "SIGNUP_CLOSED", "DEBATING"];
 
 async function read(id) {
-	const { topic } = await client.request(EDITABLE, { id });
+	const { topic, cursor } = await client.request(EDITABLE, { id });
 	if (!topic) throw new ApiError("NOT_FOUND", "No such topic. It may have been deleted.");
-	return topic;
+	return { ...topic, cursor };
 }
 
 function times(topic) {
@@ -60,7 +61,7 @@ export async function edit({ id, format }, done) {
 		// A topic with no summary has its title for one, where a mended typo would otherwise live on.
 		const unsummarized = "summary" in changes ? changes.summary === null : now.summary === now.title;
 		if (unsummarized) changes.summary = changes.title ?? now.title;
-		await mutate(UPDATE, { id, changes });
+		await mutate(UPDATE, { id, changes, cursor: now.cursor });
 		announce(t("done"));
 		done?.();
 	}
