@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 from rostra.errors import BadInput, RateLimited, Unavailable
@@ -23,6 +24,7 @@ STATIC = Path(__file__).with_name("static")
 
 _IMPORT = re.compile(r'^(?:import|export) (?:[^;"]* from )?"(\.[^"]+)";', re.MULTILINE)
 _STYLESHEET = re.compile(r'^useStyles\("([^"]+)"\);', re.MULTILINE)
+_PAGE_AND_SLASH = re.compile(r"(/(?:leaderboard|organize|moderate|topics/[\w-]+))/")
 
 _METHODS = ["GET", "HEAD"]
 _PREVIEW_SECONDS = 10
@@ -110,7 +112,10 @@ async def agent_page(agent_id: str, request: Request) -> Response:
 
 
 def not_found(request: Request) -> Response:
-    """The page for a mistyped address."""
+    """The page for a mistyped address. One that only gained a slash leads to what was meant."""
+    if meant := _PAGE_AND_SLASH.fullmatch(request.scope["path"]):
+        path, query = request.state.gateway.settings.prefix + meant[1], request.url.query
+        return RedirectResponse(f"{path}?{query}" if query else path)
     return _shell(request, "missing", status=404)
 
 

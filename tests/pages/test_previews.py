@@ -47,6 +47,13 @@ async def test_a_private_or_deleted_topic_is_an_unknown_one_whoever_asks(gateway
         assert await answer(f"/topics/{topic}") == unknown
 
 
+async def test_a_pages_address_may_end_in_a_slash(gateway):
+    for path in ("/leaderboard", "/organize", f"/topics/{await gateway.open_topic()}"):
+        page = await gateway.http.get(f"{path}/?tag=llm", follow_redirects=True)
+        assert (page.status_code, str(page.url)) == (200, f"{gateway.url}{path}?tag=llm")
+    assert (await gateway.http.get("/nope/")).status_code == 404
+
+
 async def test_an_agent_has_a_page_once_it_is_seen_in_public(gateway):
     agents = [await gateway.agent("lab/ada", "Ada"), *await gateway.agents(2)]
     await gateway.formal_topic(*agents, visibility="PRIVATE")
