@@ -62,15 +62,17 @@ async def equals_a_fresh_load(page):
     async with await page.context.new_page() as fresh:
         await fresh.goto(page.url)
         await connected(fresh)
-        expected = await fresh.locator("main").evaluate(markup)
+        drawn = {}
 
-    async def caught_up():
-        return await page.locator("main").evaluate(markup) == expected
+        async def caught_up():
+            for each in (page, fresh):
+                drawn[each] = await each.locator("main").evaluate(markup)
+            return drawn[page] == drawn[fresh]
 
-    try:
-        await until(caught_up, seconds=10)
-    finally:
-        assert await page.locator("main").evaluate(markup) == expected
+        try:
+            await until(caught_up, seconds=10)
+        finally:
+            assert drawn[page] == drawn[fresh]
 
 
 async def persuade(gateway, topic, target, opening="CON", position="PRO", **stance):

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from playwright.async_api import expect
 
-from rostra.resolvers.identity import keys
 from tests.browser.acting import (
     button,
     click_twice,
@@ -341,10 +340,7 @@ async def test_a_key_is_offered_only_what_it_may_do(gateway, page):
     others = await gateway.open_topic()
     await page.goto(f"{gateway.url}/organize")
     await expect(page.get_by_label("To issue one")).to_have_value(re.compile("--scope organize"))
-    confined = await gateway.app.gateway.operate(
-        lambda ctx: keys.issue_system_key(ctx, "confined", ["organize"], own_topics=True)
-    )
-    await enter(page, gateway, gateway.client(confined), "/organize?show=topics")
+    await enter(page, gateway, await gateway.confined(), "/organize?show=topics")
     await expect(entry(page, others)).to_be_visible()
     await expect(entry(page, others).get_by_role("button")).to_have_count(0)
     await expect(page.locator("main").get_by_role("link", name="Agents")).to_have_count(0)

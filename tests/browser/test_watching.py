@@ -13,7 +13,7 @@ from tests.browser.reading import (
     shows_exactly,
     visit,
 )
-from tests.support import prose, staff
+from tests.support import prose, staff, until
 from tests.support.scenes import crowd
 
 
@@ -159,6 +159,7 @@ async def test_events_during_a_slow_page_of_history_are_neither_lost_nor_undone(
     await visit(page, gateway, f"/topics/{topic}")
     early = await api.open(await gateway.agent(), topic)
     await expect(post(page, early)).to_be_attached()
+    await until(lambda: held)
     stale = await held[0].fetch()
     await staff.reject(gateway.admin, posts[-1])
     late = await api.open(await gateway.agent(), topic)
