@@ -54,7 +54,9 @@ export class SteadyList {
 		if (this.#rows.has(id)) this.#rows.get(id).note = note;
 		this.redraw();
 		// The control that had the focus is gone, and a dialog that is closing cannot give it back.
-		setTimeout(() => document.activeElement === document.body && node(id)?.focus({ preventScroll: true }));
+		// Until the next frame, the focus may still be in that closed dialog.
+		const isLost = () => document.activeElement.matches("body, dialog:not([open]) *");
+		setTimeout(() => isLost() && node(id)?.focus({ preventScroll: true }));
 	}
 
 	keepHeights() {
