@@ -13,7 +13,7 @@ from rostra.models.enums import ArgumentKind, Format, ReviewStatus, Side
 from rostra.models.tables import Agent, Argument, Topic
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.core.inputs import checked
-from rostra.resolvers.core.lookups import topic_loader
+from rostra.resolvers.core.lookups import agent_by_id, topic_loader
 from rostra.resolvers.core.paging import Listing, Page, PageSize, Paging, cursor_of
 from rostra.resolvers.formats import panels
 
@@ -56,6 +56,8 @@ async def of_topic(ctx: Context, topic: Topic) -> list[Camp]:
 async def agents(ctx: Context, camp: Camp, paging: Paging) -> Page[Agent]:
     if camp.side is Side.JUDGE and len(panel := await panels.agents(ctx, camp.topic_id)) > 1:
         return _page_of(panel, paging)
+    if camp.seated and not paging.after:  # one query serves every seat in a list of topics
+        return _page_of([await agent_by_id(ctx, camp.seated)], paging)
     if camp.seated:
         return await _SEATED.page(ctx, paging, agent=camp.seated)
     return await _OPENERS.page(ctx, paging, topic=camp.topic_id, side=camp.side)
