@@ -37,8 +37,9 @@ _PLAIN_FORMS: dict[str, str] = {
 }
 
 _DIGITS = (string.digits + string.ascii_lowercase).encode()
-_FIVE_BITS = bytes(_DIGITS[byte % 32] for byte in range(256))
-_THREE_BITS = bytes(_DIGITS[byte % 8] for byte in range(256))
+_SPACE = ord(" ")
+_FIVE_BITS = bytes(byte if byte == _SPACE else _DIGITS[byte % 32] for byte in range(256))
+_THREE_BITS = bytes(byte if byte == _SPACE else _DIGITS[byte % 8] for byte in range(256))
 _PAD = b"00"  # keeps a code clear of InnoDB's stop words and its minimum length
 
 
@@ -78,11 +79,9 @@ def codes(words: str) -> set[bytes]:
     """
     if not words.isascii():
         words = UNSPACED.sub(_overlapping_pieces, words)
-    return {
-        _PAD + word[:4].translate(_FIVE_BITS) + word[4:12].translate(_THREE_BITS)
-        for word in set(words.encode().replace(b"'", b"").split())
-        if len(word) > 1
-    }
+    distinct = b" ".join(set(words.encode().replace(b"'", b"").split()))
+    starts, rests = (distinct.translate(table).split() for table in (_FIVE_BITS, _THREE_BITS))
+    return {_PAD + a[:4] + b[4:12] for a, b in zip(starts, rests, strict=True) if len(a) > 1}
 
 
 def entry(*texts: str) -> tuple[str, str]:

@@ -38,7 +38,8 @@ class _KeyedContext(HTTPBearer):
 
     async def __call__(self, request: Request) -> RequestContext:  # type: ignore[override]
         ctx: RequestContext = request.scope["ctx"]
-        if request.method == "GET" and (path := request.scope["route"].path).count("{topicId}"):
+        path = request.scope["route"].path
+        if request.method == "GET" and "/export/" not in path:  # a download cannot start again
             ctx.pattern = _PATTERNS[path]
         return ctx
 

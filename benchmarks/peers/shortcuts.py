@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from dataclasses import replace
 from functools import partial
 
@@ -10,13 +11,17 @@ from benchmarks import fanout
 from benchmarks.harness import House, Meter, Table, deployment, median, options, run
 from benchmarks.peers.__main__ import headline, take_turns
 from benchmarks.peers.contenders import Contender, rostra
-from benchmarks.peers.work import WORK, Work
+from benchmarks.peers.work import WORK, Posts, Work
 
 # Each with the database and the work that it is there for.
 SHORTCUTS = {
     "coalescing": ("mariadb", "first-read"),
     "gc-tuning": ("mariadb", "first-read"),
-    "packed-rows": ("mariadb", "lone-first-read"),
+    "reading-ahead": ("mariadb", "lone-first-read"),
+    "head-with-read": ("mariadb", "lone-first-read"),
+    "group-commit": ("mariadb", "posts"),
+    "one-reply": ("mariadb", "posts"),
+    "packed-rows": ("mariadb", "posts"),
     "own-executor": ("mariadb", "lone-first-read"),
     "inline-sqlite": ("sqlite", "lone-first-read"),
     "answer-cache": ("sqlite", "repeated-read"),
@@ -38,11 +43,26 @@ class FanOut(Work):
                 yield await stage.run()
 
 
+class OwnPosts(Posts):
+    """The servers share a database, so each plays debates of its own."""
+
+    async def prepare(self, house: House) -> None:
+        pass
+
+    async def measure(self, contender: Contender) -> AsyncGenerator[Meter, None]:
+        own = Posts(self.runs, self.quick)
+        async with contender.serve() as organizer:
+            await own.prepare(organizer.house)
+        async with aclosing(own.measure(contender)) as runs:
+            async for meter in runs:
+                yield meter
+
+
 async def compare(chosen: Namespace) -> None:
     table = Table("Per CPU-second of the server", "Shortcut", "Work", "On", "Off", "Gain, %")
     for database, row in dict.fromkeys(SHORTCUTS[name] for name in chosen.shortcuts):
         names = [name for name in chosen.shortcuts if SHORTCUTS[name] == (database, row)]
-        work = (WORK | {"fan-out": FanOut})[row](chosen.runs, chosen.quick)
+        work = (WORK | {"fan-out": FanOut, "posts": OwnPosts})[row](chosen.runs, chosen.quick)
         async with deployment(database) as deployed:
             async with deployed.serve() as organizer:
                 await work.prepare(organizer.house)

@@ -3,14 +3,19 @@
 import gc
 import sys
 from functools import partial
+from typing import Any
 
 import prometheus_client
 
 from rostra import cli, metrics
 from rostra.caches.answers import AnswerCache
-from rostra.models.engine import rows
+from rostra.models.engine import statements
 from rostra.models.engine.drivers import sqlite, took_too_long
-from rostra.schema.execution import coalescing
+from rostra.models.engine.drivers.mysql import MysqlConnection
+from rostra.models.engine.groups import WriteGroups
+from rostra.resolvers.core import parts
+from rostra.resolvers.core.context import ReadPattern
+from rostra.schema.execution import coalescing, plans
 from rostra.schema.execution.operations import Operation
 
 
@@ -18,8 +23,31 @@ def coalescing_off() -> None:
     coalescing.MAX_BATCH = 1
 
 
+def group_commit_off() -> None:
+    WriteGroups.join = lambda *_: None
+
+
+def one_reply_off() -> None:
+    run = MysqlConnection.run
+
+    async def as_on_mysql(connection: MysqlConnection, *steps: Any, commit: bool = False) -> Any:
+        connection._is_mariadb = False
+        return await run(connection, *steps, commit=commit)
+
+    MysqlConnection.run = as_on_mysql
+
+
+def reading_ahead_off() -> None:
+    parts._MOST_TOPICS = 0
+
+
+def head_with_read_off() -> None:
+    Operation.sees_head = lambda *_: False
+    plans.ReadPattern = lambda wants_head: ReadPattern()
+
+
 def packed_rows_off() -> None:
-    rows.tables_of = lambda _: []
+    statements._packs = lambda select: False
 
 
 def inline_sqlite_off() -> None:

@@ -6,6 +6,7 @@ its turn comes. That leaves the rest of the pool, and of the database, to the sh
 """
 
 import asyncio
+from collections.abc import Iterator
 from time import monotonic
 
 from rostra.allowance.gates import Claimant, Gate
@@ -50,8 +51,8 @@ class LongReads(Gate):
         # a few at a time, and briefly.
         self.trials = Gate(2, share=1)
 
-    def _rank(self, caller: Claimant) -> float:
-        return caller.recent
+    def _next(self, ready: Iterator[Claimant]) -> Claimant | None:
+        return min(ready, key=lambda caller: caller.recent, default=None)
 
 
 class TimedLease(Lease):

@@ -104,9 +104,8 @@ class Compiled:
         self._row_bytes = _VALUE_BYTES * len(selected)
         if is_tagged:
             selected.append(param("tag"))
-        self._is_packed = dialect == "mysql" and (is_tagged or bool(rows.tables_of(select)))
+        self._is_packed = dialect == "mysql" and (is_tagged or _packs(select))
         if self._is_packed:
-            # aiomysql parses each column's description in Python, so a wide row is one JSON array.
             selected = [sa.cast(sa.func.json_array(*selected), sa.LargeBinary)]
         self._long = [place for place, column in enumerate(selected) if rows.is_text(column)]
         self.rows_at_once = 4 if self._long else 128
@@ -144,6 +143,11 @@ class Statement(Generic[T]):
     def _names(self) -> frozenset[str]:
         columns = (column for table in rows.tables_of(self._clause) for column in table.columns)
         return frozenset(name for column in columns for name in rows.names_of(column))
+
+
+def _packs(select: sa.Select[Any]) -> bool:
+    """aiomysql parses each column's description in Python, so a table's row is one JSON array."""
+    return bool(rows.tables_of(select))
 
 
 @lru_cache(1024)  # callers choose the columns, in too many ways to keep them all

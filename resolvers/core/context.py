@@ -89,6 +89,10 @@ class Context:
         return self.meter.account
 
     @property
+    def loaders_in_use(self) -> frozenset[Hashable]:
+        return frozenset((*self._loads, *self.ahead))
+
+    @property
     def now(self) -> datetime:
         self.read_clock = True
         return self.runtime.clock()

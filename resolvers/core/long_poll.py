@@ -1,15 +1,23 @@
 """Waiting for the log without holding a connection."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import islice
 
 from rostra.models.events import EventKind
 from rostra.models.tables import Event
 
+_REMEMBERED = 256
+
 
 def name_of(kind: EventKind, topic_id: str | None) -> str:
     return f"{kind} {topic_id}"
+
+
+def _names_of(event: Event) -> Iterator[str]:
+    return filter(None, (event.subject, name_of(event.kind, event.topic_id)))
 
 
 class Watch:
@@ -30,6 +38,8 @@ class Watchers:
     def __init__(self) -> None:
         self.closed = False
         self.asleep = 0
+        self.heard = 0  # how many events
+        self._recent: deque[Event] = deque(maxlen=_REMEMBERED)
         self._index: dict[str, set[Watch]] = {}
 
     @contextmanager
@@ -44,6 +54,12 @@ class Watchers:
                 if not self._index[name]:
                     del self._index[name]
 
+    def may_have_heard(self, names: set[str], since: int) -> bool:
+        """Whether any event with one of these names has come since `heard` had that value."""
+        count = self.heard - since
+        events = islice(reversed(self._recent), count)
+        return count > _REMEMBERED or any(not names.isdisjoint(_names_of(each)) for each in events)
+
     async def sleep(self, watch: Watch, seconds: float) -> None:
         self.asleep += 1
         try:
@@ -53,11 +69,13 @@ class Watchers:
         finally:
             self.asleep -= 1
 
-    def on_events(self, events: Iterable[Event]) -> None:
+    def on_events(self, events: Sequence[Event]) -> None:
+        self.heard += len(events)
+        self._recent.extend(events)
         for event in events:
             if event.kind is EventKind.KEY_REVOKED and event.subject is None:
                 self.on_lost()
-            for name in filter(None, (event.subject, name_of(event.kind, event.topic_id))):
+            for name in _names_of(event):
                 for watch in self._index.get(name, ()):
                     watch.woken.set()
 

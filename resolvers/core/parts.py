@@ -66,7 +66,7 @@ async def _with_parts(
 ) -> list[Topic]:
     # One statement is its own snapshot, which saves the round trip that would end one.
     is_alone = pattern.is_one_statement and ctx.db.may_be_forgone and not ctx.db.reads
-    expected = pattern.loaders - ctx.asked
+    expected = pattern.loaders - ctx.loaders_in_use
     if is_alone and pattern.wants_head:
         expected |= {fetch_head}
     loaders, statements = _plan(scope, expected, ctx.columns)

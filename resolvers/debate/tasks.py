@@ -50,14 +50,14 @@ async def _wait(ctx: Context, wanted: Collection[Action], seconds: int) -> list[
     with watchers.watch(ctx.caller.require_agent(), ctx.caller.key_hash or "") as watch:
         while True:
             watch.woken.clear()
+            heard, is_old = watchers.heard, ctx.db.reads > 0  # other fields began the snapshot
             found = await agenda.of_caller(ctx, wanted)
             if found.tasks or watchers.closed or loop.time() >= ends:
                 return found.tasks
             await ctx.close()
-            if not found.triggers.events <= watch.names:
-                # One of these may have passed since the snapshot, so look again once watching.
-                watch.add(found.triggers.events)
-            else:
+            is_missed = watchers.may_have_heard(found.triggers.events - watch.names, since=heard)
+            watch.add(found.triggers.events)
+            if not (is_old or is_missed):
                 pauses = [(time - ctx.now).total_seconds() for time in found.triggers.times]
                 await watchers.sleep(watch, min([ends - loop.time(), *pauses]))
             if watchers.closed:

@@ -25,6 +25,7 @@ class Gate:
         self._closings = 0
         self._held: dict[Claimant, int] = {}
         self._waiting: dict[Claimant, deque[asyncio.Future[None]]] = {}
+        self._own_work: set[Claimant] = set()  # among those that wait
 
     def try_to_enter(self, caller: Claimant) -> bool:
         if self._has_place() and self.is_under_share(caller):
@@ -38,6 +39,8 @@ class Gate:
             return
         turn = asyncio.get_running_loop().create_future()
         self._waiting.setdefault(caller, deque()).append(turn)
+        if caller.is_own_work:
+            self._own_work.add(caller)
         try:
             while not turn.done():
                 seconds = time_left() if time_left else None
@@ -51,6 +54,7 @@ class Gate:
                 self._waiting[caller].remove(turn)
                 if not self._waiting[caller]:
                     del self._waiting[caller]
+                    self._own_work.discard(caller)
             raise
 
     def leave(self, caller: Claimant) -> None:
@@ -80,17 +84,20 @@ class Gate:
             self._fill()
 
     def _fill(self) -> None:
-        while self._has_place() and (ready := list(filter(self.is_under_share, self._waiting))):
-            caller = min(ready, key=self._rank)
+        while self._has_place() and (
+            caller := self._next(filter(self.is_under_share, self._waiting))
+        ):
             turns = self._waiting.pop(caller)
             turns.popleft().set_result(None)
             if turns:
                 self._waiting[caller] = turns
+            else:
+                self._own_work.discard(caller)
             self._admit(caller)
 
-    def _rank(self, caller: Claimant) -> float:
-        """Among equals, the one that has waited longest since its last turn is first."""
-        return not caller.is_own_work
+    def _next(self, ready: Iterator[Claimant]) -> Claimant | None:
+        """After Rostra's own work, the one that has waited longest since its last turn."""
+        return next(iter(self._own_work), None) or next(ready, None)
 
     def _has_place(self) -> bool:
         return self.in_use < self.size and not self._closings
