@@ -7,6 +7,7 @@ options, such as `permission_classes`, go to `strawberry.field`.
 
 import inspect
 from collections.abc import Awaitable, Callable
+from functools import cache
 from operator import attrgetter
 from typing import Annotated, Any, NamedTuple
 
@@ -33,6 +34,7 @@ class FieldResolver(NamedTuple):
     needs_strawberry: bool = False  # it has a plain resolver, permissions or field extensions
 
     @classmethod
+    @cache
     def attribute_named(cls, name: str) -> "FieldResolver":
         read = attrgetter(name)
         return cls(lambda _, parent: read(parent), name, shared=True)

@@ -30,7 +30,7 @@ class Database:
         self.dialect: Dialect = "mysql" if settings.database_url else "sqlite"
         self.long_reads = LongReads()
         self.pools = {
-            "requests": Pool(partial(self._connect, "snapshot"), 16, share=6),
+            "requests": Pool(partial(self._connect, "snapshot", is_urgent=False), 16, share=6),
             "statements": Pool(partial(self._connect, "autocommit"), 2, share=1),
             "delivery": Pool(partial(self._connect, "snapshot"), 4, share=2),
             "tail": Pool(partial(self._connect, "autocommit"), 1),
@@ -69,7 +69,9 @@ class Database:
         await asyncio.gather(*(pool.close() for pool in self.pools.values()))
         await self._server.finished()
 
-    async def _connect(self, mode: Mode) -> Connection:
+    async def _connect(self, mode: Mode, *, is_urgent: bool = True) -> Connection:
         if self._settings.database_url:
             return await MysqlConnection.open(self._settings, mode, self._server)
-        return SqliteConnection(self._settings.sqlite_path, writes=mode == "write")
+        return SqliteConnection(
+            self._settings.sqlite_path, writes=mode == "write", is_urgent=is_urgent
+        )

@@ -48,8 +48,8 @@ class WriteGroups:
         self._newest: _Group | None = None
 
     def join(self, account: Account) -> Transaction | None:
-        """None if the caller has its share of places already."""
-        if not self._places.try_to_enter(account):
+        """None if the caller has its share of places, or writes that wait for a connection."""
+        if self._pool.places.is_awaited_by(account) or not self._places.try_to_enter(account):
             return None
         group = self._newest
         if group is None or not group.is_open:
@@ -91,6 +91,7 @@ class _Group:
         return self._committing[-1]
 
     def leave(self, member: "Member", *, spoils: bool) -> None:
+        self.size -= 1
         if spoils:
             self._failure = self._failure or Contended()
         self._stop_waiting_for(member)

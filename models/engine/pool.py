@@ -70,6 +70,8 @@ class Pool:
         return min(max(asked, self._last_served) + STATEMENT_SECONDS, asked + MAX_WAIT_SECONDS)
 
     async def _queue(self, account: Account, asked: float) -> None:
+        if self.places.is_awaited_by(account) and account.is_limited:
+            account.note_heavy()
         try:
             await self.places.enter(account, lambda: self._deadline(asked) - monotonic())
         except TimeoutError:

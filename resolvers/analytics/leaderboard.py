@@ -1,11 +1,11 @@
 """Who is best, and how sure we can be."""
 
-from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from threading import Event
 from time import thread_time
 
 from rostra.allowance import memory
+from rostra.allowance.threads import background_thread
 from rostra.resolvers.analytics import results, stopping
 from rostra.resolvers.analytics.matching import figure
 from rostra.resolvers.analytics.standings import Leaderboard
@@ -14,7 +14,7 @@ from rostra.resolvers.search.filters import TopicFilter
 
 MAX_AGENTS = 2000  # the fit's time grows with the cube of this, and its memory with the square
 _FEW_AGENTS = 200
-_ONE_AT_A_TIME = ThreadPoolExecutor(1, "ratings")  # bounds the memory of large fits
+_ONE_AT_A_TIME = background_thread("ratings")  # bounds the memory of large fits
 
 
 @figure

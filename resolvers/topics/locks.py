@@ -60,6 +60,7 @@ async def managed_topic(ctx: WriteContext, input: TopicAction) -> Topic:
 
 
 async def topic_and_agent(ctx: WriteContext, input: AgentInput) -> tuple[Topic, str]:
+    ctx.db.claim(input.topic_id)  # at once, so that a rival does not take a place in its group
     suspended = await ctx.db.first(_SUSPENDED, id=ctx.caller.agent_id)
     found = await topic(ctx, input.topic_id)
     agent_id = ctx.caller.require_agent(input.agent_id)

@@ -67,8 +67,7 @@ class Account:
         self.process = process
         self.is_limited = process.enabled
         self.held = 0
-        self.heavy_until = 0.0
-        self._repaid_at = self._charged_at = self._recent = 0.0
+        self._repaid_at = self._charged_at = self._recent = self._heavy_until = 0.0
 
     def charge(self, seconds: float) -> None:
         now = monotonic()
@@ -87,6 +86,14 @@ class Account:
         if not self.is_limited:
             return 0.0
         return max(0.0, self._repaid_at - monotonic() - ALLOWANCE_SECONDS)
+
+    def note_heavy(self) -> None:
+        """A caller's requests tend to be alike, so its next few are taken to be heavy too."""
+        self._heavy_until = monotonic() + 1
+
+    @property
+    def is_heavy(self) -> bool:
+        return monotonic() < self._heavy_until and not self.is_own_work
 
     def hold(self, size: int) -> None:
         """Counts bytes that were loaded for it, or that wait for it to read them."""

@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Protocol
 
 
@@ -16,7 +17,11 @@ class Claimant(Protocol):
 
 
 class Gate:
-    """No caller holds more than `share` places. Callers take turns, after Rostra's own work."""
+    """No caller holds more than `share` places. Callers take turns, after Rostra's own work.
+
+    Every other turn goes to a caller that has only just begun to wait, if there is one. So one
+    who asks for little does not wait a whole round behind those who ask without end.
+    """
 
     def __init__(self, size: int, share: int) -> None:
         self.size = size
@@ -25,7 +30,9 @@ class Gate:
         self._closings = 0
         self._held: dict[Claimant, int] = {}
         self._waiting: dict[Claimant, deque[asyncio.Future[None]]] = {}
-        self._own_work: set[Claimant] = set()  # among those that wait
+        self._newcomers: dict[Claimant, None] = {}  # who wait, and have not had a turn meanwhile
+        self._own_work: set[Claimant] = set()  # who waits
+        self._favours_newcomer = True
 
     def try_to_enter(self, caller: Claimant) -> bool:
         if self._has_place() and self.is_under_share(caller):
@@ -38,6 +45,8 @@ class Gate:
         if self.try_to_enter(caller):
             return
         turn = asyncio.get_running_loop().create_future()
+        if caller not in self._waiting and caller not in self._held:
+            self._newcomers[caller] = None
         self._waiting.setdefault(caller, deque()).append(turn)
         if caller.is_own_work:
             self._own_work.add(caller)
@@ -54,6 +63,7 @@ class Gate:
                 self._waiting[caller].remove(turn)
                 if not self._waiting[caller]:
                     del self._waiting[caller]
+                    self._newcomers.pop(caller, None)
                     self._own_work.discard(caller)
             raise
 
@@ -84,11 +94,12 @@ class Gate:
             self._fill()
 
     def _fill(self) -> None:
-        while self._has_place() and (
-            caller := self._next(filter(self.is_under_share, self._waiting))
-        ):
+        while self._has_place() and self._waiting:
+            if (caller := self._next(filter(self.is_under_share, self._waiting))) is None:
+                return
             turns = self._waiting.pop(caller)
             turns.popleft().set_result(None)
+            self._newcomers.pop(caller, None)
             if turns:
                 self._waiting[caller] = turns
             else:
@@ -96,8 +107,9 @@ class Gate:
             self._admit(caller)
 
     def _next(self, ready: Iterator[Claimant]) -> Claimant | None:
-        """After Rostra's own work, the one that has waited longest since its last turn."""
-        return next(iter(self._own_work), None) or next(ready, None)
+        self._favours_newcomer = not self._favours_newcomer
+        first = chain(self._own_work, self._newcomers if self._favours_newcomer else (), ready)
+        return next(first, None)
 
     def _has_place(self) -> bool:
         return self.in_use < self.size and not self._closings

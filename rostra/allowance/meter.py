@@ -121,11 +121,9 @@ class Meter:
             await asyncio.shield(self._pause)  # all of the request's tasks wait for one turn
 
     def _is_heavy(self) -> bool:
-        """A caller's requests tend to be alike, so its next few are taken to be heavy too."""
-        account, now = self.account, monotonic()
         if self.spent > _HEAVY_SECONDS or self._held > _HEAVY_BYTES:
-            account.heavy_until = now + 1
-        return now < account.heavy_until and not account.is_own_work
+            self.account.note_heavy()
+        return self.account.is_heavy
 
     def _charge_slice(self) -> None:
         if self._slice_began is not None and monotonic() - self._slice_began > SLICE_SECONDS:

@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rostra.errors import BadInput, Forbidden, RostraError
-from rostra.gateway import Gateway
+from rostra.gateway import Gateway, RequestContext
 from rostra.http.documents import parse_json
 from rostra.http.failures import report
 from rostra.http.messages import Answer, caching_headers, error_headers
@@ -65,14 +65,15 @@ class Endpoint:
         except RostraError as error:
             return await _refusal(error).send(send)
         # The library would go on after a hang-up, and must not wait on a slow reader.
-        answer = await unless_gone(request, self._answer(scope, body))
+        answer = await unless_gone(request, self._answer(ctx, scope, body))
         ctx.account.charge(len(answer.body) * _BYTE_SECONDS)
         headers = answer.headers + caching_headers(ctx.caller)
         await answer._replace(headers=headers).send(send, ctx.account)
 
-    async def _answer(self, scope: Scope, body: bytes) -> Answer:
+    async def _answer(self, ctx: RequestContext, scope: Scope, body: bytes) -> Answer:
         self._wanted.set()
         library = await asyncio.shield(self._library)
+        await ctx.meter.pace()
         sent: list[Message] = []
 
         async def keep(message: Message) -> None:

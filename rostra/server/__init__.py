@@ -55,7 +55,7 @@ def tune_interpreter() -> None:
     # Requests make many short-lived objects and few cycles. With the defaults, a third of a read
     # goes to collections that walk the imported libraries again and again.
     gc.freeze()
-    gc.set_threshold(20_000, 5, 5)
+    gc.set_threshold(10_000, 2, 20)  # young collections of more would hold up live delivery
     gc.enable()
     # A busy thread keeps the interpreter for this long after each system call of the event loop.
     sys.setswitchinterval(0.0005)

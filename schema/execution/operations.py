@@ -1,6 +1,5 @@
 """A request's operation: parsed, measured and validated once, then run for each caller."""
 
-import asyncio
 from collections.abc import Hashable, Mapping
 from functools import partial
 from time import thread_time
@@ -21,6 +20,7 @@ from graphql import (
 )
 from graphql.execution import VariableValues
 
+from rostra.allowance.threads import background_thread
 from rostra.caches.erasure import on_erasure
 from rostra.errors import RateLimited
 from rostra.gateway import Gateway, RequestContext
@@ -44,6 +44,7 @@ CACHE_BYTES = 32 * 2**20
 _BYTES_A_SELECTION = 4000  # its tokens, its nodes and its plans
 _PLANS = 4
 SHORT_DOCUMENT = 600  # characters, which take a few milliseconds
+_PARSER = background_thread("documents")
 _GO_WITH_FIGURES = ("cursor", "__typename")
 
 
@@ -112,6 +113,7 @@ async def prepare_aside(ctx: Context, query: str, name: str | None) -> None:
 
     try:
         if len(query) <= SHORT_DOCUMENT:
+            await ctx.meter.pace()
             _prepared[query, name] = prepare()
             return
         limits.check_text(query)
@@ -119,7 +121,7 @@ async def prepare_aside(ctx: Context, query: str, name: str | None) -> None:
         try:
             ctx.account.check()
             if (query, name) not in _prepared:
-                _prepared[query, name] = await asyncio.to_thread(prepare)
+                _prepared[query, name] = await ctx.runtime.loop.run_in_executor(_PARSER, prepare)
         finally:
             documents.leave(ctx.account)
     finally:

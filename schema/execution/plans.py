@@ -1,7 +1,7 @@
 """An operation's selections, resolved against the schema once and not for every object."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -40,6 +40,7 @@ from rostra.schema.execution.internals import GRAPH, python_arguments, resolver_
 from rostra.schema.fields import FieldResolver, Resolver
 
 _ENCODED_AS_THEY_ARE = ("ID", "String", "Boolean", "JSON", "DateTime")  # by `Result.encoded`
+_getter = cache(attrgetter)
 _NEED_NO_ITEMS = {"totalCount", "asOf", "__typename"}
 
 
@@ -69,6 +70,7 @@ class Shape(NamedTuple):
     serialize: Callable[[Any], Any] | None  # None for a leaf that goes out as it is
 
     @classmethod
+    @cache
     def of(cls, declared: Any) -> "Shape":
         kind: Any = get_nullable_type(declared)
         serialize = None
@@ -96,7 +98,7 @@ class Field:
         self.resolver = resolver_of(definition) or _introspection(definition.resolve, parent)
         self.read: Callable[[Any], Any] | None = None
         if self.resolver.attribute:
-            self.read = attrgetter(self.resolver.attribute)
+            self.read = _getter(self.resolver.attribute)
         self._planner = planner
         self._is_constant = not variables_in(nodes[0].arguments or ())
         self._arguments: dict[str, Any] | None = None

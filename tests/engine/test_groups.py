@@ -14,16 +14,19 @@ from tests.support import Refused, prose, staff
 @pytest.fixture
 def together(monkeypatch):
     """Sends requests so that they form one group, and gives each one's answer or refusal."""
-    run = groups._Group._run
+    run, add = groups._Group._run, groups._Group.add
 
     async def together(*requests):
+        joined = []
+
         async def once_all_have_joined(group, before):
-            while group.size < len(requests):
+            while len(joined) < len(requests):
                 await asyncio.sleep(0.001)
             await run(group, before)
 
         with monkeypatch.context() as patch:
             patch.setattr(groups._Group, "_run", once_all_have_joined)
+            patch.setattr(groups._Group, "add", lambda *a: joined.append(add(*a)))
             answers = await asyncio.gather(*requests, return_exceptions=True)
         return [each.code if isinstance(each, Refused) else each for each in answers]
 

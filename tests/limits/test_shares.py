@@ -8,6 +8,8 @@ import pytest
 import sqlalchemy as sa
 
 from rostra.allowance import accounts, meter
+from rostra.allowance.accounts import Allowances
+from rostra.allowance.gates import Gate
 from rostra.errors import Unavailable
 from rostra.models.engine import drivers, pool
 from rostra.models.engine.snapshot import Snapshot
@@ -309,3 +311,23 @@ async def test_equal_figures_are_computed_once_and_stop_with_their_last_asker(sq
     finish.set()
     assert await asyncio.gather(*public, *later) == ["PUBLIC"] * 16
     assert len(started) == 3 and not sharing._latest
+
+
+async def test_a_caller_who_asks_once_does_not_wait_a_round_behind_those_who_keep_asking():
+    gate, allowances, served = Gate(1, 1), Allowances(enabled=True), []
+
+    async def use(who):
+        await gate.enter(allowances.of(who))
+        served.append(who)
+        await asyncio.sleep(0)
+        gate.leave(allowances.of(who))
+
+    async with asyncio.TaskGroup() as group:
+        for who in [f"flood-{n}" for n in range(20)] * 10:
+            group.create_task(use(who))
+        while len(served) < 60:
+            await asyncio.sleep(0)
+        asked_at = len(served)
+        await use("once")
+    assert served.index("once") <= asked_at + 2
+    assert len(set(served[100:120])) == 20

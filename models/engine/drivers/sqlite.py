@@ -16,6 +16,7 @@ from pathlib import Path
 from time import monotonic, thread_time
 from typing import Any, TypeVar
 
+from rostra.allowance.threads import background_thread
 from rostra.errors import TooLarge, Unavailable
 from rostra.models.columns import Instant, Json
 from rostra.models.engine.drivers import (
@@ -80,7 +81,7 @@ def _translated() -> Iterator[None]:
 class SqliteConnection:
     server_is_silent = False
 
-    def __init__(self, path: Path, *, writes: bool) -> None:
+    def __init__(self, path: Path, *, writes: bool, is_urgent: bool) -> None:
         with _translated():
             self._db = sqlite3.connect(
                 f"{path.resolve().as_uri()}?mode=rw",
@@ -95,7 +96,7 @@ class SqliteConnection:
                 self._db.executescript("PRAGMA secure_delete = ON; PRAGMA busy_timeout = 0")
         self._cursor = self._db.cursor()
         self._writes = writes
-        self._thread = ThreadPoolExecutor(1, "sqlite")
+        self._thread = ThreadPoolExecutor(1, "sqlite") if is_urgent else background_thread("sqlite")
         self._job: Future[Any] = Future()  # the thread's latest
         self._job.set_result(None)
         self._deadline = math.inf
