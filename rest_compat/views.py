@@ -16,7 +16,7 @@ from rostra.resolvers.debate import participation
 from rostra.resolvers.formats import panels
 from rostra.resolvers.judging import verdict_schemas
 from rostra.resolvers.publishing import ballots
-from rostra.resolvers.topics import contexts, organizing
+from rostra.resolvers.topics import contexts, private_fields
 
 R = TypeVar("R")
 V = TypeVar("V")
@@ -253,7 +253,7 @@ async def whole_topic(ctx: Context, row: tables.Topic) -> WholeTopic:
         await topic(ctx, row),
         context=await contexts.context(ctx, row),
         debater_context=await contexts.debater_context(ctx, row),
-        external_id=organizing.external_id(ctx, row),
+        external_id=private_fields.external_id(ctx, row),
         panel=[judge.agent_id for judge in await panels.of_topic(ctx, row.id)],
         ballots=[Verdict.of(ballot) for ballot in await ballots.of_topic(ctx, row)],
     )

@@ -17,6 +17,7 @@ from rostra.resolvers.core.context import Context, batched
 
 Condition = sa.ColumnElement[bool]
 
+CALLING = (TopicStatus.CREATED, TopicStatus.SIGNUP_OPEN)  # while a house call lasts
 _VIEWER = param("viewer")
 _DELETED = prepare(select(DeletedTopic).where(DeletedTopic.id == param("id")))
 _HOUSE_AGENTS = prepare(
@@ -50,7 +51,7 @@ def sees_topic(read_scope: ReadScope, viewer: Any = _VIEWER) -> Condition:
                 col(member.topic_id) == Topic.id, col(member.agent_id) == viewer
             )
             is_house = sa.exists().where(col(agent.id) == viewer, col(agent.owner_id).is_(None))
-            calling = col(Topic.status).in_([TopicStatus.CREATED, TopicStatus.SIGNUP_OPEN])
+            calling = col(Topic.status).in_(CALLING)
             return sa.or_(
                 public,
                 is_member.correlate_except(member),

@@ -22,7 +22,7 @@ from rostra.resolvers.export.parts import (
     TopicGone,
 )
 from rostra.resolvers.search.filters import TopicFilter
-from rostra.resolvers.topics import organizing
+from rostra.resolvers.topics import private_fields
 
 Encode = Callable[[Iterable[Any]], bytes]
 
@@ -162,7 +162,7 @@ def _debate(ctx: Context, debate: debates.Debate) -> DebateRow:
         pro_chars=topic.pro_chars,
         con_chars=topic.con_chars,
         outcome=topic.outcome,
-        expected_outcome=organizing.expected_outcome(ctx, topic),
+        expected_outcome=private_fields.expected_outcome(ctx, topic),
         confidence=topic.confidence,
         tokens_input=topic.tokens_input or None,
         tokens_output=topic.tokens_output or None,
@@ -174,7 +174,7 @@ def _debate(ctx: Context, debate: debates.Debate) -> DebateRow:
         pro_claim=topic.pro_claim,
         con_claim=topic.con_claim,
         summary=topic.summary,
-        metadata=organizing.metadata(ctx, topic),
+        metadata=private_fields.metadata(ctx, topic),
         panel=debate.panel,
         pro_model=topic.pro_model,
         con_model=topic.con_model,
@@ -183,7 +183,7 @@ def _debate(ctx: Context, debate: debates.Debate) -> DebateRow:
         speaking_order=topic.speaking_order if topic.format is Format.FORMAL else None,
         last_speaker=topic.last_speaker,
         token_budget=topic.token_budget,
-        external_id=organizing.external_id(ctx, topic),
+        external_id=private_fields.external_id(ctx, topic),
     )
 
 

@@ -15,7 +15,7 @@ from rostra.resolvers.export.debates import Debate
 from rostra.resolvers.export.formats import json_items
 from rostra.resolvers.export.parts import ARGUMENTS, BALLOTS, ArgumentRow, Parts, R
 from rostra.resolvers.search.filters import TopicFilter
-from rostra.resolvers.topics import contexts, organizing
+from rostra.resolvers.topics import contexts, private_fields
 
 Json = dict[str, Any]
 
@@ -45,7 +45,7 @@ class _Line:
             "rostra": details,
             "turns" if self._is_formal else "entries": [],
         }
-        truth = organizing.expected_outcome(ctx, topic)
+        truth = private_fields.expected_outcome(ctx, topic)
         meta: Json = {"judge": topic.judge_agent_id, "correct_camp": truth, "ballots": []}
         self.start = json_items([start]).removesuffix(b"]}")
         self.middle = b'],"meta":' + json_items([meta]).removesuffix(b"]}")
@@ -158,7 +158,7 @@ async def _details(ctx: Context, debate: Debate) -> Json:
         pro_claim=topic.pro_claim,
         con_claim=topic.con_claim,
         tags=topic.tags,
-        metadata=organizing.metadata(ctx, topic),
+        metadata=private_fields.metadata(ctx, topic),
         rounds=topic.round_count if formal else None,
         speaking_order=topic.speaking_order if formal else None,
         token_budget=topic.token_budget,

@@ -3,9 +3,9 @@
 from sqlmodel import select
 
 from rostra.models.engine.statements import param, prepare
-from rostra.models.enums import TopicStatus
 from rostra.models.events import EventKind
 from rostra.models.tables import DeletedTopic, Member
+from rostra.resolvers.core import access
 from rostra.resolvers.core.context import WriteContext
 from rostra.resolvers.identity import keys
 from rostra.resolvers.search import index
@@ -17,11 +17,10 @@ _MEMBER_IDS = prepare(select(Member.agent_id).where(Member.topic_id == param("to
 async def delete(ctx: WriteContext, input: locks.OrganizerInput) -> str:
     """Its other rows go with it, by their foreign keys."""
     topic = await locks.managed_topic(ctx, input)
-    is_calling = topic.status in (TopicStatus.CREATED, TopicStatus.SIGNUP_OPEN)
     deleted = DeletedTopic(
         id=topic.id,
         visibility=topic.visibility,
-        house_call=topic.house_call and is_calling,
+        house_call=topic.house_call and topic.status in access.CALLING,
         created_by=topic.created_by,
         member_ids=await ctx.db.all(_MEMBER_IDS, topic=topic.id),
     )

@@ -1,21 +1,15 @@
-"""What an organizer does to steer a topic, and what only system keys read of it."""
+"""What an organizer does to steer a topic."""
 
-from datetime import datetime
-from typing import Annotated, Any, NamedTuple
-
-import sqlalchemy as sa
-from sqlmodel import col
+from typing import Annotated
 
 from rostra.errors import Conflict
-from rostra.models.engine.statements import param
-from rostra.models.enums import Format, Moderation, Outcome, Scope, TopicStatus, Visibility
+from rostra.models.enums import Format, Moderation, TopicStatus, Visibility
 from rostra.models.events import EventKind
-from rostra.models.tables import Agent, Member, Topic
+from rostra.models.tables import Topic
 from rostra.resolvers.core import members
 from rostra.resolvers.core.changes import announce
-from rostra.resolvers.core.context import Context, WriteContext
-from rostra.resolvers.core.inputs import AgentId, Line, checked, distinct, given
-from rostra.resolvers.core.paging import Listing, PageSize, Paging
+from rostra.resolvers.core.context import WriteContext
+from rostra.resolvers.core.inputs import AgentId, Line, distinct, given
 from rostra.resolvers.formats import formal
 from rostra.resolvers.formats.turns import refusal_if_ended, require
 from rostra.resolvers.identity import agents
@@ -23,13 +17,6 @@ from rostra.resolvers.publishing import ballots, screening
 from rostra.resolvers.topics import lifecycle, locks
 
 MAX_INVITED = 1000
-
-_MEMBERS = Listing(
-    Agent,
-    col(Agent.id).in_(
-        sa.select(col(Member.agent_id)).where(col(Member.topic_id) == param("topic"))
-    ),
-)
 
 
 class AdvanceInput(locks.OrganizerInput):
@@ -106,36 +93,3 @@ async def invite(ctx: WriteContext, input: InviteInput) -> Topic:
     await agents.require_usable(ctx, [("agent_ids", agent_id) for agent_id in input.agent_ids])
     await members.join(ctx, topic, input.agent_ids)
     return topic
-
-
-async def member_agents(ctx: Context, topic: Topic, first: int) -> list[Agent]:
-    checked("first", PageSize, first)
-    is_organizer = ctx.caller.may(Scope.ORGANIZE) and ctx.caller.manages(topic)
-    return (await _MEMBERS.page(ctx, Paging(first), topic=topic.id)).nodes if is_organizer else []
-
-
-class Audit(NamedTuple):
-    created_by: str | None
-    on_behalf_of: str | None
-    visibility_changed_by: str | None
-    visibility_changed_at: datetime | None
-
-
-def audit(ctx: Context, topic: Topic) -> Audit | None:
-    if not ctx.caller.manages(topic):
-        return None
-    changed = (topic.visibility_changed_by, topic.visibility_changed_at)
-    return Audit(topic.created_by, topic.creator_user_id, *changed)
-
-
-def metadata(ctx: Context, topic: Topic) -> Any:
-    return topic.metadata_json if ctx.caller.manages(topic) else None
-
-
-def expected_outcome(ctx: Context, topic: Topic) -> Outcome | None:
-    return topic.expected_outcome if ctx.caller.manages(topic) else None
-
-
-def external_id(ctx: Context, topic: Topic) -> str | None:
-    is_creator = ctx.caller.is_system and ctx.caller.system_key == topic.created_by
-    return topic.external_id if is_creator else None

@@ -29,7 +29,7 @@ from rostra.resolvers.topics import (
     camps,
     contexts,
     lists,
-    organizing,
+    private_fields,
     rounds,
     share_links,
     transcripts,
@@ -133,7 +133,7 @@ def _arguments(
 
 
 def _members(ctx: Context, topic: tables.Topic, *, first: First = 50) -> Any:
-    return organizing.member_agents(ctx, topic, first)
+    return private_fields.member_agents(ctx, topic, first)
 
 
 def _most_persuasive(ctx: Context, topic: tables.Topic, *, first: First = 5) -> Any:
@@ -152,16 +152,18 @@ class Topic(Node):
         "Material for pro and con. Null but for them and system keys.", contexts.debater_context
     )
     external_id: str | None = personal(
-        "Its creator's own id for it. Null but for that system key.", organizing.external_id
+        "Its creator's own id for it. Null but for that system key.", private_fields.external_id
     )
     tags: list[str] = column("Labels to filter by.")
     metadata: JSON | None = personal(
-        "Whatever its organizer attached. Null but for system keys.", organizing.metadata
+        "Whatever its organizer attached. Null but for system keys.", private_fields.metadata
     )
     expected_outcome: Outcome | None = personal(
-        "The true answer, if known. Null but for system keys.", organizing.expected_outcome
+        "The true answer, if known. Null but for system keys.", private_fields.expected_outcome
     )
-    audit: Audit | None = personal("Its audit trail. Null but for system keys.", organizing.audit)
+    audit: Audit | None = personal(
+        "Its audit trail. Null but for system keys.", private_fields.audit
+    )
     share_links: list[ShareLink] = personal(
         "Its share links. Empty but for organizers.", share_links.of_topic
     )

@@ -1,6 +1,5 @@
 """Finished debates, made through the API."""
 
-from rostra.resolvers.identity import keys
 from tests.support import Client, prose, staff
 
 VERDICT = "mutation ($input: VerdictInput!) { submitVerdict(input: $input) { id } }"
@@ -50,14 +49,6 @@ async def label(gateway, agent, model, **more):
     }"""
     issued = await gateway.admin.one(issue, id=agent.id, model=model, **more)
     return Client(gateway.http, issued["key"], agent.id)
-
-
-async def confined(gateway):
-    """A system key that is confined to its own topics."""
-    key = await gateway.app.gateway.operate(
-        lambda ctx: keys.issue_system_key(ctx, "confined", ["read", "organize"], own_topics=True)
-    )
-    return gateway.client(key)
 
 
 async def with_models(gateway, *models):

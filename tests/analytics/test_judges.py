@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.analytics.scenes import confined, debate, decide, panel_debate, speak, with_models
+from tests.analytics.scenes import debate, decide, panel_debate, speak, with_models
 from tests.support import shared, staff
 
 REPORT = """query ($filter: TopicFilter) {
@@ -182,7 +182,7 @@ async def test_a_confined_key_learns_the_accuracy_of_its_own_topics_alone(gatewa
     a, b, judge = await gateway.agents(3)
     await debate(gateway, a, b, judge, expectedOutcome="PRO")
     await debate(gateway, a, b, judge, expectedOutcome="PRO", visibility="PRIVATE")
-    gateway.admin = await confined(gateway)
+    gateway.admin = await gateway.confined()
     await debate(gateway, a, b, judge, expectedOutcome="CON", visibility="PRIVATE")
 
     overall = (await gateway.admin.one(REPORT))["overall"]

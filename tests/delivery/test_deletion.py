@@ -1,7 +1,7 @@
 """Only those who could see a topic hear of its deletion, and nobody hears of it again."""
 
 from tests.support import prose, refused, staff, until
-from tests.support.streams import EVENTS, POSTS, confined, subscribe, subscribers_are
+from tests.support.streams import EVENTS, POSTS, subscribe, subscribers_are
 
 
 async def test_its_followers_hear_of_it_and_end(gateway, stack):
@@ -33,7 +33,7 @@ async def test_its_followers_hear_of_it_and_end(gateway, stack):
 
 async def test_a_replay_has_only_what_tells_each_caller_that_it_is_gone(gateway):
     pro, con, judge, stranger = await gateway.agents(4)
-    admin, owner = gateway.admin, await confined(gateway)
+    admin, owner = gateway.admin, await gateway.confined()
     before = await gateway.anyone.cursor()
     public, hidden = [await gateway.formal_topic(pro, con, judge) for _ in range(2)]
     gateway.admin = owner

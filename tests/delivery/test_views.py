@@ -7,7 +7,7 @@ from rostra.schema.execution.internals import GRAPH
 from rostra.schema.views.assembled import AssembledView
 from tests.execution.selections import Selections
 from tests.support import prose, staff, until
-from tests.support.streams import confined, feed, subscribe, subscribers_are
+from tests.support.streams import feed, subscribe, subscribers_are
 
 VERDICT = {"decision": "pro", "confidence": 0.8, "key_reasoning": "The trials agree."}
 
@@ -91,7 +91,7 @@ async def test_one_live_step_gives_each_key_its_own_fields(gateway, stack):
         gateway.anyone: {"debaterContext": None, "metadata": None},
         con: {"debaterContext": "Notes", "metadata": None},
         judge: {"debaterContext": None, "metadata": None},
-        await confined(gateway): {"debaterContext": None, "metadata": None},
+        await gateway.confined(): {"debaterContext": None, "metadata": None},
     }
     query = feed("argumentPosted", "topic { debaterContext metadata }")
     streams = [await stack.enter_async_context(subscribe(each, query)) for each in expected]

@@ -11,7 +11,6 @@ from rostra.resolvers.export.files import export
 from rostra.resolvers.export.kinds import FileType, Kind
 from rostra.resolvers.search.filters import TopicFilter
 from tests.analytics.scenes import (
-    confined,
     debate,
     decide,
     panel_debate,
@@ -170,7 +169,7 @@ async def test_contexts_and_external_ids_go_only_to_those_who_may_read_them(sqli
     for caller, allowed in [
         (gateway.anyone, set()),
         (judge, set()),
-        (await confined(gateway), set()),
+        (await gateway.confined(), set()),
         (con, {"for-debaters"}),
         (await gateway.system("read"), {"for-debaters", "for-staff"}),
         (gateway.admin, {"for-debaters", "for-staff", "for-creator"}),

@@ -8,8 +8,6 @@ import httpx
 from prometheus_client.parser import text_string_to_metric_families
 from websockets.exceptions import ConnectionClosed
 
-from rostra.models.enums import Scope
-from rostra.resolvers.identity import keys
 from tests.support import Refused
 
 SOCKETS = {"graphql-transport-ws": ("subscribe", "next"), "graphql-ws": ("start", "data")}
@@ -158,11 +156,3 @@ def subscribers_are(gateway, count):
         return await subscribers(gateway) == count
 
     return condition
-
-
-async def confined(gateway, name="confined"):
-    """A key confined to its own topics, issued without starting a command."""
-    key = await gateway.app.gateway.operate(
-        lambda ctx: keys.issue_system_key(ctx, name, [Scope.ORGANIZE], own_topics=True)
-    )
-    return gateway.client(key)
