@@ -9,9 +9,6 @@ from rostra.client.errors import Refused
 from rostra.client.graphql import Client, Json, once
 from rostra.client.terminal import Notify
 
-CALLS_A_REQUEST = 25  # a request may hold 30 of one field
-REQUESTS_AT_ONCE = 8
-
 _OPERATION = re.compile(r"\s*(query|mutation) \((.*?)\) \{(.*)\}\s*", re.DOTALL)
 
 
@@ -27,7 +24,6 @@ class BatchingClient(Client):
     def __init__(self, url: str, notify: Notify) -> None:
         super().__init__(url, notify)
         self._open: dict[_Kind, tuple[list[Json], asyncio.Task[list[Any]]]] = {}
-        self._sending = asyncio.Semaphore(REQUESTS_AT_ONCE)
 
     async def call(self, key: str, document: str, /, **variables: Any) -> Any:
         return await self._join(_Kind(key, document, is_once=False), variables)
@@ -48,11 +44,7 @@ class BatchingClient(Client):
 
     async def _send(self, kind: _Kind) -> list[Any]:
         calls, _ = self._open.pop(kind)
-        results = []
-        async with self._sending:
-            for start in range(0, len(calls), CALLS_A_REQUEST):
-                results += await self._results(kind, calls[start : start + CALLS_A_REQUEST])
-        return results
+        return await self._results(kind, calls)
 
     async def _results(self, kind: _Kind, calls: list[Json]) -> list[Any]:
         """Each call's value or refusal. A refused request stores nothing, so it can be split."""

@@ -25,7 +25,7 @@ from rostra.replay.session import Options, Session
 from rostra.replay.transcripts import Result, Transcript
 
 GO_ON = "Run the same command to go on."
-RESULTS_AT_ONCE = 500  # so that even one of many judges has several ballots to send together
+RESULTS_AT_ONCE = 25  # a request may hold 30 of one field
 
 EARLIER = """
 query ($id: String!) {

@@ -13,7 +13,6 @@ from rostra.client.graphql import Client
 from rostra.replay.run import Replay
 from rostra.replay.session import Options, Session
 from tests.support import free_port, prose
-from tests.support.streams import metric
 
 TOPICS = """{ topics { nodes {
   title summary status visibility tags expectedOutcome roundCount
@@ -253,14 +252,6 @@ async def test_one_refused_result_does_not_take_its_neighbours_with_it(sqlite_ga
     assert re.search(r"lost: 1\n.*\n +line 6 .*not played: 1\n.*\n +line 4\n", done.stdout, re.S)
     titles = [topic["title"] for topic in await topics(sqlite_gateway.admin)]
     assert titles == [f"Q{n}" for n in range(30) if n != 3]
-
-
-async def test_results_share_requests_however_many_judges_they_have(sqlite_gateway, replay):
-    rows = [{"a": "x", "b": "y", "winner": "a", "judge": f"j{n % 30}"} for n in range(90)]
-    assert "90 verdicts" in (await replay(sqlite_gateway, rows)).stdout
-    requests = await metric(sqlite_gateway, "rostra_requests_total", door="graphql", status="200")
-    keys, ballots, others = 32, 30, 20
-    assert requests <= keys + ballots + others
 
 
 async def test_the_longest_contexts_in_chinese_fit_in_a_request(sqlite_gateway, replay):
