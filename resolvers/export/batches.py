@@ -17,7 +17,7 @@ from sqlmodel import col
 from rostra.allowance.meter import Meter
 from rostra.models.engine.statements import Statement, among, param, prepare
 from rostra.models.tables import Topic
-from rostra.resolvers.analytics.matching import OverTopics
+from rostra.resolvers.analytics.matching import OverTopics, packed, parsed, unpacked
 from rostra.resolvers.core import access
 from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.callers import ReadScope
@@ -107,7 +107,9 @@ class _Reader:
         return asyncio.create_task(read())
 
     async def _batch(self, ctx: Context, positions: list[int]) -> _Batch:
-        topics = await ctx.db.all(self._sizes, positions=positions, viewer=ctx.caller.viewer)
+        found = await ctx.db.all(self._sizes, positions=positions, viewer=ctx.caller.viewer)
+        at, named, sized = unpacked(found, 3)
+        topics = sorted(zip(parsed(at), map(bytes.decode, named), parsed(sized), strict=True))
         if not topics:
             return _Batch(b"", [])
         places, ids, sizes = map(list, zip(*topics, strict=True))
@@ -149,7 +151,7 @@ _next_matches = OverTopics(_select_next_matches, checking_topics)
 def _sizes(read_scope: ReadScope, size: sa.ColumnElement[int]) -> Statement[Any]:
     position = col(Topic.log_position)
     listed = among(position, "positions"), access.sees_topic(read_scope)
-    return prepare(sa.select(position, col(Topic.id), size).where(*listed).order_by(position))
+    return prepare(sa.select(packed(position, Topic.id, size)).select_from(Topic).where(*listed))
 
 
 def fitting(sizes: Iterable[int]) -> int:

@@ -1,11 +1,10 @@
 """Reading what topics have published: many small topics at once, or a large one in pages."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from functools import partial
-from operator import attrgetter, itemgetter
+from operator import attrgetter, call, itemgetter
 from typing import Any, Generic, NamedTuple, TypeVar
 
-import orjson
 import sqlalchemy as sa
 from sqlmodel import col, select
 
@@ -13,7 +12,7 @@ from rostra.errors import NotFound
 from rostra.models.engine.statements import among, param, prepare
 from rostra.models.enums import ReviewStatus
 from rostra.models.tables import Argument, Ballot, Stance, Topic
-from rostra.resolvers.analytics.matching import packed, total, unpacked
+from rostra.resolvers.analytics.matching import packed, parsed, total, unpacked
 from rostra.resolvers.core import lookups
 from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.context import Context
@@ -36,21 +35,29 @@ class ArgumentRow(NamedTuple):
     tokens_output: int | None
 
 
-# The table's column for each of those, and how its text is read.
-_READERS: dict[str, Callable[[bytes], Any]] = {
-    "id": bytes.decode,
-    "topic_id": bytes.decode,
-    "round_no": int,
-    "camp": bytes.decode,
-    "kind": bytes.decode,
-    "agent_id": bytes.decode,
-    "reply_to_id": lambda id: id.decode() or None,
-    "posted_at": lambda at: at.decode().replace(" ", "T") + "+00:00",
-    "length": int,
-    "content": bytes.decode,
-    "sources": orjson.loads,
-    "tokens_input": lambda count: int(count) or None,
-    "tokens_output": lambda count: int(count) or None,
+def _texts(column: list[bytes]) -> Iterable[str]:
+    return map(bytes.decode, column)
+
+
+def _counts(column: list[bytes]) -> list[int | None]:
+    return [count or None for count in parsed(column)]
+
+
+# The table's column for each of those, and how its values are read.
+_READERS: dict[str, Callable[[list[bytes]], Iterable[Any]]] = {
+    "id": _texts,
+    "topic_id": _texts,
+    "round_no": parsed,
+    "camp": _texts,
+    "kind": _texts,
+    "agent_id": _texts,
+    "reply_to_id": lambda ids: [id.decode() or None for id in ids],
+    "posted_at": lambda times: [at.decode().replace(" ", "T") + "+00:00" for at in times],
+    "length": parsed,
+    "content": _texts,
+    "sources": parsed,
+    "tokens_input": _counts,
+    "tokens_output": _counts,
 }
 
 R = TypeVar("R", ArgumentRow, Ballot, Stance)
@@ -114,9 +121,8 @@ class _Arguments(Parts[ArgumentRow]):
 
     def _in_order(self, found: list[Any]) -> list[ArgumentRow]:
         places, *columns = unpacked(found, 1 + len(_READERS))
-        values = zip(*map(map, _READERS.values(), columns), strict=True)
-        rows = sorted(zip(map(int, places), values, strict=True), key=itemgetter(0))
-        return [ArgumentRow._make(row) for _, row in rows]
+        rows = map(ArgumentRow, *map(call, _READERS.values(), columns))
+        return [row for _, row in sorted(zip(parsed(places), rows, strict=True), key=itemgetter(0))]
 
 
 ARGUMENTS = _Arguments(
