@@ -27,6 +27,7 @@ from rostra.resolvers.core.context import Context
 
 _SAMPLE = 400
 _SAMPLED_PLACES = 50
+_LEAST_STEP = 1000  # positions between two of them
 _MOST_CODES = 12
 # The index's time goes as share * rows, and that of reading a page in order as 1 / share. They are
 # about equal where share * sqrt(rows) is this. InnoDB fetches every row that its index finds.
@@ -68,7 +69,7 @@ def term_values(terms: Sequence[str]) -> dict[str, str]:
 
 def _places(head: int) -> list[dict[str, Any]]:
     """Stretches of the whole log. They seldom move as it grows, so their entries stay cached."""
-    step = (head // _SAMPLED_PLACES // 1000 + 1) * 1000
+    step = (head // _SAMPLED_PLACES // _LEAST_STEP + 1) * _LEAST_STEP
     starts = range(0, head + 1, step)
     return [{"start": at, "stop": at + step, "limit": _SAMPLE // len(starts)} for at in starts]
 

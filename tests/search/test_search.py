@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 
 from rostra.models import words
+from rostra.resolvers.search import finding
 from rostra.resolvers.search.terms import terms_of
 from tests.search.searching import publish, search
 from tests.support import prose, refused, shared, staff
@@ -76,6 +77,18 @@ async def test_rare_and_common_words_give_what_a_plain_scan_gives(gateway):
         first = max(3, len(expected) // 4)
         found = await search(gateway.anyone, " ".join(asked), first=first, order=order, camp=camp)
         assert found == (expected if order == "OLDEST" else expected[::-1]), asked
+
+
+async def test_a_word_that_has_become_common_is_not_taken_for_rare(sqlite_gateway, monkeypatch):
+    """The index is slow for a common word. The numbers are scaled down to a few posts."""
+    monkeypatch.setattr(finding, "_SAMPLE", 10)
+    monkeypatch.setattr(finding, "_LEAST_STEP", 10)
+    monkeypatch.setitem(finding._BREAK_EVEN, "sqlite", 1)
+    await publish(sqlite_gateway, ["Trams."] * 12 + ["Buses."] * 24)
+    async with sqlite_gateway.app.gateway.context() as ctx:
+        head = (await ctx.head()).position
+        for term, is_rare in {" buses": False, " ferries": True}.items():
+            assert (await finding.ARGUMENTS.plan(ctx, [term], head)).is_rare == is_rare
 
 
 def test_the_index_would_offer_every_real_post_for_any_run_of_its_own_words():
