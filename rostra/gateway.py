@@ -211,10 +211,12 @@ class RequestContext(Context):
         await self._snapshot.__aexit__()
 
     async def confirm(self) -> None:
-        """For a request whose caller was presumed."""
+        """For a request whose caller was presumed, and that has yet to read."""
+        await self.gateway.confirm(self._key)
+        self.version = self.gateway.answers.version
+
+    async def confirm_after_reading(self) -> None:
         await self.gateway.confirm(self._key, self.head_seen)
-        if not self.topics_read:  # it has yet to read
-            self.version = self.gateway.answers.version
 
     async def recheck_key(self) -> Caller:
         if self._key is None:

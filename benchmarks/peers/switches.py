@@ -15,7 +15,7 @@ from rostra.models.engine.drivers.mysql import MysqlConnection
 from rostra.models.engine.groups import WriteGroups
 from rostra.resolvers.core import parts
 from rostra.resolvers.core.context import ReadPattern
-from rostra.schema.execution import coalescing, plans
+from rostra.schema.execution import coalescing, operations
 from rostra.schema.execution.operations import Operation
 
 
@@ -43,7 +43,7 @@ def reading_ahead_off() -> None:
 
 def head_with_read_off() -> None:
     Operation.sees_head = lambda *_: False
-    plans.ReadPattern = lambda wants_head: ReadPattern()
+    operations.ReadPattern = lambda wants_head: ReadPattern()
 
 
 def packed_rows_off() -> None:

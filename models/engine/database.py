@@ -18,7 +18,7 @@ from rostra.models.engine.transaction import Transaction
 from rostra.models.engine.wal import WriteAheadLog
 from rostra.settings import Settings
 
-Purpose = Literal["requests", "statements", "delivery", "tail", "keys", "clock"]
+Purpose = Literal["requests", "delivery", "tail", "keys", "clock"]
 
 
 class Database:
@@ -47,13 +47,13 @@ class Database:
         """With no meter, it is Rostra's own work."""
         pool, meter = self.pools[purpose], meter or Meter()
         if purpose == "requests":
-            snapshot = Snapshot(TimedLease(pool, meter, self.long_reads), self.dialect, meter)
-            snapshot.may_be_forgone = self.dialect == "mysql"  # ending SQLite's costs nothing
-            return snapshot
+            # Ending a snapshot costs a round trip, but on SQLite nothing.
+            lone_pool = self.pools["statements"] if self.dialect == "mysql" else None
+            return Snapshot(
+                TimedLease(pool, meter, self.long_reads), self.dialect, meter, lone_pool
+            )
         if purpose == "delivery":
             return Snapshot(TimedLease(pool, meter, None), self.dialect, meter)
-        if purpose == "statements":
-            return Snapshot(Lease(pool, meter), self.dialect, meter)
         return Snapshot(Lease(pool, meter), self.dialect, Meter())  # the meter only gives the turn
 
     def transaction(self, meter: Meter | None = None) -> Transaction:

@@ -10,19 +10,22 @@ another raises `Contended`, after which a write runs again in a transaction of i
 
 import asyncio
 import contextvars
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from rostra.allowance.accounts import Account, Allowances
 from rostra.allowance.gates import Gate
 from rostra.allowance.meter import Meter
-from rostra.errors import Unavailable
+from rostra.errors import RostraError, Unavailable
 from rostra.models.engine.drivers import Contended
 from rostra.models.engine.leases import Lease
 from rostra.models.engine.pool import Pool
 from rostra.models.engine.snapshot import Read
 from rostra.models.engine.statements import Dialect, Statement
 from rostra.models.engine.transaction import Transaction
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -53,15 +56,15 @@ class WriteGroups:
             return None
         group = self._newest
         if group is None or not group.is_open:
-            db = Transaction(Lease(self._pool, self._meter), self._dialect, Meter())
-            group = self._newest = _Group(db, group.task if group else None)
-        lease = Lease(self._pool, self._meter)  # which it never begins
-        return Member(group, lease, self._dialect, lambda: self._places.leave(account))
+            lease = Lease(self._pool, self._meter)
+            group = self._newest = _Group(lease, self._dialect, group.task if group else None)
+        return Member(group, lambda: self._places.leave(account))
 
 
 class _Group:
-    def __init__(self, db: Transaction, before: asyncio.Task[None] | None) -> None:
-        self.db = db
+    def __init__(self, lease: Lease, dialect: Dialect, before: asyncio.Task[None] | None) -> None:
+        self.lease = lease
+        self.db = Transaction(lease, dialect, Meter())
         self.claims: dict[str, Member] = {}
         self.size = 0
         self._has_begun = False
@@ -122,6 +125,8 @@ class _Group:
                 if self._committing and not self._failure:
                     await self.db.commit()
         except Exception as error:
+            if not isinstance(error, Contended | RostraError):
+                log.exception("A group of writes failed, so each runs again by itself")
             # After an outage, a commit may have happened, and so must not be tried again.
             self._failure = error if isinstance(error, Unavailable) else Contended()
         for future in [*self._committing, *(wanted.rows for wanted in self._wanted)]:
@@ -145,15 +150,13 @@ class _Group:
 
 
 class Member(Transaction):
-    """One write's part of a group's transaction."""
+    """One write's part of a group's transaction. It reads and commits through the group."""
 
-    def __init__(
-        self, group: _Group, lease: Lease, dialect: Dialect, on_exit: Callable[[], None]
-    ) -> None:
-        super().__init__(lease, dialect, Meter())
+    def __init__(self, group: _Group, on_exit: Callable[[], None]) -> None:
+        super().__init__(group.lease, group.db.dialect, Meter())
         self._group = group
         self._on_exit = on_exit
-        self._has_sent = False
+        self._has_sent = self._has_claim = False
         group.add(self)
 
     async def __aexit__(self, error: object = None, *_: object) -> None:
@@ -162,6 +165,8 @@ class Member(Transaction):
 
     async def all(self, statement: Statement[T], /, **values: Any) -> list[T]:
         group, locking = self._group, statement.skipping_locked
+        if locking and not self._has_claim:  # the database's locks do not keep members apart
+            raise Contended
         async with self._turn:
             self._has_sent |= group.db.take_over(self, whole=False)
             rows = await group.read(self, (locking or statement, values))
@@ -175,6 +180,7 @@ class Member(Transaction):
     def claim(self, name: str) -> None:
         if self._group.claims.setdefault(name, self) is not self:
             raise Contended
+        self._has_claim = True
 
     def require_own(self) -> None:
         raise Contended

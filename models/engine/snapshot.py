@@ -9,6 +9,7 @@ from rostra.allowance.meter import Meter
 from rostra.errors import Unavailable
 from rostra.models.engine.drivers import Connection, RawRows, Step
 from rostra.models.engine.leases import Lease
+from rostra.models.engine.pool import Pool
 from rostra.models.engine.statements import Dialect, Statement
 
 T = TypeVar("T")
@@ -26,12 +27,15 @@ class NeedsSnapshot(Exception):
 class Snapshot:
     """Takes its connection at the first read, and after `close` takes a newer one."""
 
-    def __init__(self, lease: Lease, dialect: Dialect, meter: Meter) -> None:
+    def __init__(
+        self, lease: Lease, dialect: Dialect, meter: Meter, lone_pool: Pool | None = None
+    ) -> None:
+        """`lone_pool` has connections on which each statement is a snapshot by itself."""
         self.dialect = dialect
         self.meter = meter
         self.reads = 0  # since the snapshot began
-        self.may_be_forgone = False
-        self.is_forgone = False  # its one read was done without it
+        self._lone_pool = lone_pool
+        self._has_read_alone = False
         self._lease = lease
         self._turn = asyncio.Lock()
         self._is_over = False
@@ -77,6 +81,25 @@ class Snapshot:
         await self._select(steps, sort_out)
         return found
 
+    @property
+    def may_read_alone(self) -> bool:
+        pool = self._lone_pool
+        return bool(pool and not self.reads and pool.places.has_place_for(self.meter.account))
+
+    async def alone(self, reads: Sequence[Read]) -> list[list[Any]]:
+        """`together`, with no snapshot to end afterwards. Another read raises `NeedsSnapshot`."""
+        assert self._lone_pool
+        self.reads, self._has_read_alone = 1, True
+        lone = Snapshot(Lease(self._lone_pool, self.meter), self.dialect, self.meter)
+        try:
+            return await lone.together(reads)
+        finally:
+            await lone.release()
+
+    def start_afresh(self) -> None:
+        """After a read that was `alone`, lets the next begin a snapshot."""
+        self._has_read_alone = False
+
     async def release(self) -> None:
         """Gives the connection back after any read in flight. The next takes a newer snapshot."""
         async with self._turn:
@@ -84,7 +107,7 @@ class Snapshot:
 
     async def close(self) -> None:
         try:
-            self.reads, self.is_forgone = 0, False
+            self.reads, self._has_read_alone = 0, False
             if (connection := self._lease.connection) is None:
                 return
             if self._turn.locked():  # abandoned in the middle of a read
@@ -121,7 +144,7 @@ class Snapshot:
         return connection
 
     async def _select(self, steps: list[Step], decode: Decode) -> list[Any]:
-        if self.is_forgone:
+        if self._has_read_alone:
             raise NeedsSnapshot
         self.reads += 1
         meter, rows = self.meter, list[Any]()

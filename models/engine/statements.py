@@ -135,9 +135,12 @@ class Statement(Generic[T]):
     @cached_property
     def skipping_locked(self) -> "Statement[T] | None":
         """The same select without the rows that others have locked. None if it locks none."""
-        if not self.compiled("mysql").sql.endswith("FOR UPDATE"):
+        sql = self.compiled("mysql").sql
+        is_shared = sql.endswith("LOCK IN SHARE MODE")
+        if not (is_shared or sql.endswith("FOR UPDATE")):
             return None
-        return Statement(self._clause.with_for_update(skip_locked=True), self._columns)
+        locking = self._clause.with_for_update(read=is_shared, skip_locked=True)
+        return Statement(locking, self._columns)
 
     @cached_property
     def _names(self) -> frozenset[str]:

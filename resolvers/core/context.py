@@ -79,6 +79,7 @@ class Context:
         self.read_private = False  # it asked for a topic that is not public
         self.read_head = False
         self.read_clock = False
+        self.waiting_since: float | None = None  # so a run that starts again does not wait afresh
         self.head_seen: Cursor | None = None  # which its answers do not depend on
         self._loads: dict[Fetch[Any, Any], dict[Any, asyncio.Future[Any]]] = defaultdict(dict)
         self._wanted: dict[Fetch[Any, Any], dict[Any, asyncio.Future[Any]]] = {}
@@ -141,6 +142,7 @@ class Context:
                 except NeedsSnapshot:
                     assert self.pattern
                     self.pattern.is_one_statement = False
+                    self.pattern.loaders &= self.asked
                     await self.close()
                     continue
                 if self.pattern and self.topics_read:
@@ -149,7 +151,8 @@ class Context:
                     self.pattern.is_public = not self.read_private
                 return value
         finally:
-            self.pattern, self.db.is_forgone = None, False
+            self.pattern = None
+            self.db.start_afresh()
 
     @contextmanager
     def loading(self, columns: Columns) -> Iterator[None]:

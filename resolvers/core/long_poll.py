@@ -58,7 +58,9 @@ class Watchers:
         """Whether any event with one of these names has come since `heard` had that value."""
         count = self.heard - since
         events = islice(reversed(self._recent), count)
-        return count > _REMEMBERED or any(not names.isdisjoint(_names_of(each)) for each in events)
+        if count > _REMEMBERED:
+            return bool(names)
+        return any(not names.isdisjoint(_names_of(each)) for each in events)
 
     async def sleep(self, watch: Watch, seconds: float) -> None:
         self.asleep += 1

@@ -64,23 +64,14 @@ async def read_topics(ctx: Context, ids: list[str]) -> list[Topic]:
 async def _with_parts(
     ctx: Context, pattern: ReadPattern, scope: ReadScope, ids: list[str]
 ) -> list[Topic]:
-    # One statement is its own snapshot, which saves the round trip that would end one.
-    is_alone = pattern.is_one_statement and ctx.db.may_be_forgone and not ctx.db.reads
+    is_alone = pattern.is_one_statement and ctx.db.may_read_alone
     expected = pattern.loaders - ctx.loaders_in_use
     if is_alone and pattern.wants_head:
         expected |= {fetch_head}
     loaders, statements = _plan(scope, expected, ctx.columns)
     values = {"ids": ids, "viewer": ctx.caller.viewer, "most": _ROWS_A_TOPIC * len(ids)}
     reads = [(statement, values) for statement in statements]
-    if is_alone:
-        ctx.db.reads, ctx.db.is_forgone = 1, True
-        db = ctx.runtime.database.snapshot("statements", ctx.meter)
-        try:
-            topics, *found = await db.together(reads)
-        finally:
-            await db.release()
-    else:
-        topics, *found = await ctx.db.together(reads)
+    topics, *found = await (ctx.db.alone if is_alone else ctx.db.together)(reads)
     for loader, rows in zip(loaders, found, strict=True):
         ctx.ahead[loader] = _PARTS[loader].by_key(topics, rows)
     ctx.head_seen = ctx.ahead.get(fetch_head, {}).get(None)

@@ -45,7 +45,8 @@ async def find(
 
 async def _wait(ctx: Context, wanted: Collection[Action], seconds: int) -> list[Task]:
     loop = asyncio.get_running_loop()
-    ends = loop.time() + seconds
+    ctx.waiting_since = ctx.waiting_since or loop.time()
+    ends = ctx.waiting_since + seconds
     watchers = ctx.runtime.watchers
     with watchers.watch(ctx.caller.require_agent(), ctx.caller.key_hash or "") as watch:
         while True:

@@ -40,7 +40,6 @@ def _locked(read_scope: ReadScope) -> Statement[Topic]:
 
 
 async def topic(ctx: WriteContext, topic_id: str) -> Topic:
-    ctx.db.claim(topic_id)
     found = await ctx.db.first(
         _locked(ctx.caller.read_scope), id=topic_id, viewer=ctx.caller.viewer
     )
@@ -60,7 +59,7 @@ async def managed_topic(ctx: WriteContext, input: TopicAction) -> Topic:
 
 
 async def topic_and_agent(ctx: WriteContext, input: AgentInput) -> tuple[Topic, str]:
-    ctx.db.claim(input.topic_id)  # at once, so that a rival does not take a place in its group
+    ctx.db.claim(input.topic_id)
     suspended = await ctx.db.first(_SUSPENDED, id=ctx.caller.agent_id)
     found = await topic(ctx, input.topic_id)
     agent_id = ctx.caller.require_agent(input.agent_id)

@@ -11,6 +11,7 @@ from rostra.resolvers.core import lookups, parts
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.core.paging import Listing, Page, Paging
 
+_TRANSCRIPTS = "transcripts"  # the name of the part that holds them, by topic
 _LARGE_PAGE = 20  # who asks for fewer is not after the whole transcript
 
 _APPROVED = col(Argument.review_status) == ReviewStatus.APPROVED
@@ -35,8 +36,8 @@ def _read_ahead(ctx: Context, topic_id: str, paging: Paging) -> list[Argument] |
     if paging.after:
         return None
     if paging.first >= _LARGE_PAGE:
-        ctx.asked.add(_read_ahead)
-    return ctx.ahead.get(_read_ahead, {}).get(topic_id)
+        ctx.asked.add(_TRANSCRIPTS)
+    return ctx.ahead.get(_TRANSCRIPTS, {}).get(topic_id)
 
 
 def _whole_ones(topics: list[Topic], rows: list[Argument]) -> dict[str, list[Argument]]:
@@ -45,7 +46,7 @@ def _whole_ones(topics: list[Topic], rows: list[Argument]) -> dict[str, list[Arg
 
 
 parts.declare(
-    _read_ahead,
+    _TRANSCRIPTS,
     select(Argument)
     .join_from(Topic, Argument, (col(Argument.topic_id) == Topic.id) & _APPROVED)
     .with_hint(Argument, "FORCE INDEX (idx_arguments_topic_log)", "mysql")

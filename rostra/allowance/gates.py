@@ -35,7 +35,7 @@ class Gate:
         self._favours_newcomer = True
 
     def try_to_enter(self, caller: Claimant) -> bool:
-        if self._has_place() and self.is_under_share(caller):
+        if self.has_place_for(caller):
             self._admit(caller)
             return True
         return False
@@ -73,6 +73,9 @@ class Gate:
             self._held[caller] = held
         if self._waiting:
             self._fill()
+
+    def has_place_for(self, caller: Claimant) -> bool:
+        return self._has_place() and self.is_under_share(caller)
 
     def is_awaited_by(self, caller: Claimant) -> bool:
         return caller in self._waiting

@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 _NICENESS = 10
 
@@ -15,4 +16,5 @@ def background_thread(name: str) -> ThreadPoolExecutor:
 def _give_way() -> None:
     if sys.platform == "linux":  # elsewhere, a priority is the whole process's
         own = threading.get_native_id()
-        os.setpriority(os.PRIO_PROCESS, own, os.getpriority(os.PRIO_PROCESS, own) + _NICENESS)
+        with suppress(PermissionError):  # which would leave the executor with no thread
+            os.setpriority(os.PRIO_PROCESS, own, os.getpriority(os.PRIO_PROCESS, own) + _NICENESS)

@@ -15,7 +15,7 @@ from graphql.execution import VariableValues
 from rostra.errors import RostraError
 from rostra.gateway import RequestContext
 from rostra.resolvers.core.callers import ANYONE, Caller
-from rostra.resolvers.core.context import Context
+from rostra.resolvers.core.context import Context, ReadPattern
 from rostra.schema.execution.plans import Field
 from rostra.schema.execution.results import Result
 from rostra.schema.execution.runs import Run
@@ -25,6 +25,12 @@ MAX_BATCH = 64
 _GATHER_SECONDS = 0.02  # the longest that a batch waits for the run before it
 
 _Share = tuple[Context, Result] | None  # None sends a member to run by itself
+
+
+class Query(NamedTuple):
+    batch_key: Hashable
+    fields: Sequence[Field]
+    pattern: ReadPattern
 
 
 class _Follower(NamedTuple):
@@ -48,16 +54,14 @@ def _marked_running(ctx: Context, key: Hashable) -> Iterator[None]:
             del _running[key]
 
 
-async def run_together(
-    ctx: RequestContext, batch_key: Hashable, fields: Sequence[Field], variables: VariableValues
-) -> Result:
+async def run_together(ctx: RequestContext, query: Query, variables: VariableValues) -> Result:
     """The first to arrive leads: it waits for others while an equal run ends, then runs for all."""
     # A run takes its leader's turn for a connection, so one who has a backlog leads nobody else.
     has_backlog = ctx.runtime.database.has_backlog(ctx.account)
-    key = (ctx.gateway, batch_key, ctx.account if has_backlog else None)
+    key = (ctx.gateway, query.batch_key, ctx.account if has_backlog else None)
     followers = _forming.get(key)
     if followers is None or len(followers) + 1 >= MAX_BATCH:
-        share = await _lead(ctx, key, fields, variables)
+        share = await _lead(ctx, key, query, variables)
     else:
         followers.append(_Follower(ctx.caller, variables, ctx.runtime.loop.create_future()))
         share = await followers[-1].share
@@ -68,11 +72,11 @@ async def run_together(
             return result
         await ctx.close()
     with _marked_running(ctx, key):
-        return (await ctx.read(lambda: _run(ctx, fields, [variables])))[0]
+        return (await ctx.read(lambda: _run(ctx, query, [variables])))[0]
 
 
 async def _lead(
-    ctx: RequestContext, key: Hashable, fields: Sequence[Field], variables: VariableValues
+    ctx: RequestContext, key: Hashable, query: Query, variables: VariableValues
 ) -> _Share:
     followers: list[_Follower] = []
     _forming[key] = followers
@@ -93,7 +97,7 @@ async def _lead(
         try:
             # If it is postponed, each then takes its own place in the queue.
             with ctx.meter.postponable(), _marked_running(ctx, key):
-                own, *others = await _run(reader, fields, everyone)
+                own, *others = await _run(reader, query, everyone)
         except RostraError:
             await ctx.close()
             return None
@@ -107,11 +111,11 @@ async def _lead(
                 follower.share.set_result(None)
 
 
-async def _run(
-    ctx: Context, fields: Sequence[Field], everyone: list[VariableValues]
-) -> list[Result]:
-    roots = [None] * len(everyone)
-    return await querying(ctx, fields, lambda ctx: Run(ctx).results(fields, roots, everyone))
+async def _run(ctx: Context, query: Query, everyone: list[VariableValues]) -> list[Result]:
+    (_, fields, pattern), roots = query, [None] * len(everyone)
+    return await querying(
+        ctx, pattern, fields, lambda ctx: Run(ctx).results(fields, roots, everyone)
+    )
 
 
 def _is_complete(result: Result) -> bool:

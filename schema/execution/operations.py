@@ -26,11 +26,11 @@ from rostra.errors import RateLimited
 from rostra.gateway import Gateway, RequestContext
 from rostra.http.failures import public_error
 from rostra.models.tables import Event
-from rostra.resolvers.core.context import Context
+from rostra.resolvers.core.context import Context, ReadPattern
 from rostra.resolvers.core.sharing import shared
 from rostra.schema import markdown
 from rostra.schema.execution import limits
-from rostra.schema.execution.coalescing import run_together
+from rostra.schema.execution.coalescing import Query, run_together
 from rostra.schema.execution.errors import Invalid
 from rostra.schema.execution.internals import GRAPH
 from rostra.schema.execution.mutations import Mutation, NotStored, check_arguments
@@ -73,8 +73,16 @@ class Prepared:
             if isinstance(each, FragmentDefinitionNode)
         }
         self._plans: LRUCache[tuple[Any, ...], list[Field]] = LRUCache(_PLANS)
+        self._patterns: LRUCache[tuple[bool, ...], ReadPattern] = LRUCache(_PLANS)
         self._flags = sorted(self.size.flags)
         self.nested_variables = sorted(self.size.flags | measure.nested_variables)
+
+    def pattern(self, variables: VariableValues) -> ReadPattern:
+        """One for each set of variables given, since a later page reads less than a first one."""
+        key = tuple([variables.coerced.get(name) is None for name in self.nested_variables])
+        if (pattern := self._patterns.get(key)) is None:
+            pattern = self._patterns[key] = ReadPattern(wants_head=True)
+        return pattern
 
     def plan(self, variables: VariableValues) -> list[Field]:
         flags = {name: variables.coerced[name] for name in self._flags if name in variables.coerced}
@@ -149,6 +157,10 @@ class Operation(NamedTuple):
     def kind(self) -> OperationType:
         return self.prepared.definition.operation
 
+    @property
+    def pattern(self) -> ReadPattern:
+        return self.prepared.pattern(self.variables)
+
     def needs_strawberry(self, ctx: RequestContext) -> bool:
         """If so, nothing is kept or shared: its extensions and resolvers see every request."""
         return self.prepared.size.needs_strawberry or bool(ctx.gateway.extensions)
@@ -156,14 +168,16 @@ class Operation(NamedTuple):
     def sees_head(self, ctx: RequestContext) -> bool:
         """Whether it is likely to be a query that learns the log's head from its one statement."""
         is_query = self.kind is OperationType.QUERY and self.prepared.size.is_shared
-        is_one = is_query and bool(self.fields) and self.fields[0].pattern.is_one_statement
-        return is_one and ctx.db.may_be_forgone and not self.needs_strawberry(ctx)
+        may_be = is_query and ctx.db.may_read_alone and not self.needs_strawberry(ctx)
+        return may_be and self.pattern.is_one_statement
 
     async def run(self, ctx: RequestContext) -> Result:
         if self.kind is OperationType.MUTATION:
             return await self._mutate(ctx)
         if self.prepared.size.is_shared and not self.needs_strawberry(ctx):
-            return await run_together(ctx, self.batch_key(), self.fields, self.variables)
+            return await run_together(
+                ctx, Query(self.batch_key(), self.fields, self.pattern), self.variables
+            )
         figures = self._figures_alone()
         has_ratings = "leaderboard" in figures  # whose fit is too slow to hold a snapshot for
         if self.needs_strawberry(ctx):
@@ -211,7 +225,9 @@ class Operation(NamedTuple):
         async def run(ctx: Context) -> Result:
             return (await Run(ctx, known).results(fields, [None], [self.variables]))[0]
 
-        return await ctx.read(lambda: (selecting if known else querying)(ctx, fields, run))
+        if known:  # a mutation's results
+            return await ctx.read(lambda: selecting(ctx, fields, run))
+        return await ctx.read(lambda: querying(ctx, self.pattern, fields, run))
 
     async def _mutate(self, ctx: RequestContext) -> Result:
         by_key = {field.key: field for field in self.fields}

@@ -34,7 +34,6 @@ from graphql import (
 )
 from graphql.execution import VariableValues
 
-from rostra.resolvers.core.context import ReadPattern
 from rostra.resolvers.core.paging import MAX_PAGE
 from rostra.schema.execution.internals import GRAPH, python_arguments, resolver_of
 from rostra.schema.fields import FieldResolver, Resolver
@@ -120,11 +119,6 @@ class Field:
             selections = [node.selection_set for node in self.nodes if node.selection_set]
             self._subfields[on] = self._planner.fields(on, selections)
         return self._subfields[on]
-
-    @cached_property
-    def pattern(self) -> ReadPattern:
-        """Of the queries that begin with it."""
-        return ReadPattern(wants_head=True)
 
     @cached_property
     def attributes(self) -> frozenset[str]:

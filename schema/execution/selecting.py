@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
 from rostra.models.engine.rows import NotLoaded
-from rostra.resolvers.core.context import Context
+from rostra.resolvers.core.context import Context, ReadPattern
 from rostra.schema.execution.plans import Field
 from rostra.schema.fields import Resolver
 
@@ -42,11 +42,13 @@ async def selecting(ctx: C, fields: Sequence[Field], run: Callable[[C], Awaitabl
         columns.add(name)
 
 
-def querying(ctx: C, fields: Sequence[Field], run: Callable[[C], Awaitable[T]]) -> Awaitable[T]:
+def querying(
+    ctx: C, pattern: ReadPattern, fields: Sequence[Field], run: Callable[[C], Awaitable[T]]
+) -> Awaitable[T]:
     """`selecting`, for a query, which reads ahead what its last run read."""
 
     def work() -> Awaitable[T]:
-        ctx.pattern = fields[0].pattern if fields else None
+        ctx.pattern = pattern
         return selecting(ctx, fields, run)
 
     return ctx.following(work)

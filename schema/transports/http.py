@@ -170,7 +170,7 @@ class _Exchange:
             answer, has_errors = await self._execute(ctx, operation, len(body))
         finally:
             if confirms_later:
-                await ctx.confirm()
+                await ctx.confirm_after_reading()
         if kind is OperationType.MUTATION or has_errors:
             answer.headers.extend(caching_headers(ctx.caller))
             return await answer.send(self._send, ctx.account)

@@ -97,15 +97,19 @@ async def test_a_write_that_fails_halfway_leaves_nothing_and_costs_the_others_no
     ]
 
 
-async def test_a_locked_topic_holds_up_only_its_own_write(mysql, database_server, launch, together):
+@pytest.mark.parametrize("table", ["topics", "agents"])
+async def test_a_locked_row_holds_up_only_its_own_write(
+    mysql, database_server, launch, together, table
+):
     gateway = await launch(mysql)
-    pro, _, (locked, free) = await debates(gateway, 2)
+    pro, con, (locked, free) = await debates(gateway, 2)
     with closing(database_server.connect(mysql["database_url"].rpartition("/")[2])) as rival:
         rival.begin()
-        rival.cursor().execute("SELECT id FROM topics WHERE id = %s FOR UPDATE", [locked])
+        row = locked if table == "topics" else pro.id
+        rival.cursor().execute(f"SELECT id FROM {table} WHERE id = %s FOR UPDATE", [row])
 
         async def then_unlock():
-            posted = await pro.argue(free, prose())
+            posted = await con.argue(free, prose())
             rival.rollback()
             return posted
 

@@ -4,8 +4,11 @@ import random
 
 import pytest
 
+from rostra.allowance import meter
 from rostra.logs import request_id
 from rostra.models.engine.drivers.mysql import MysqlConnection
+from rostra.resolvers.core.long_poll import Watchers
+from rostra.schema.execution import selecting
 from rostra.subscriptions import tail
 from tests.execution.test_equivalence import assert_same, plainly
 from tests.support import prose, refused, staff
@@ -78,3 +81,24 @@ async def test_a_key_revoked_elsewhere_gets_no_first_read(mysql, launch, monkeyp
     await staff.revoke(there.admin, agents[0])
     with refused("UNAUTHENTICATED"):
         await reader.graphql(TRANSCRIPT, id=topics[3])
+
+
+async def test_a_poller_does_not_load_the_transcript_that_others_read(gateway, monkeypatch):
+    topic, _ = await played(gateway, await gateway.agents(3), size=30_000)
+    later = """query ($id: ID!, $after: String) {
+      topic(id: $id) { arguments(after: $after) { nodes { content } } } }"""
+    after = (await gateway.anyone.get(f"/topics/{topic}/entries"))["nextCursor"]
+    await gateway.anyone.graphql(later, id=topic)
+    monkeypatch.setattr(meter, "MAX_BYTES", 50_000)
+    assert (await gateway.anyone.get(f"/topics/{topic}/entries", after=after))["entries"] == []
+    assert await gateway.anyone.one(later, id=topic, after=after) == {"arguments": {"nodes": []}}
+
+
+async def test_a_run_that_starts_again_does_not_wait_again(sqlite_gateway, monkeypatch):
+    topic, agent = await sqlite_gateway.open_topic(), await sqlite_gateway.agent()
+    sleeps, sleep = [], Watchers.sleep
+    monkeypatch.setattr(Watchers, "sleep", lambda *a: sleeps.append(a[-1]) or sleep(*a))
+    monkeypatch.setattr(selecting, "_reads", {})
+    query = "query ($id: ID!) { tasks(waitSeconds: 1) { action } topic(id: $id) { summaryHtml } }"
+    assert (await agent.graphql(query, id=topic))["tasks"] == []
+    assert sum(sleeps) < 1.1

@@ -238,7 +238,10 @@ class MysqlConnection:
 
     def _text(self, step: Step) -> str:
         statement, values = step
-        return statement.sql % {name: self._escaped(values[name]) for name in statement.names}
+        sql = statement.sql
+        if not self._is_mariadb:  # MySQL can skip locked rows only in its newer wording
+            sql = sql.replace("LOCK IN SHARE MODE", "FOR SHARE")
+        return sql % {name: self._escaped(values[name]) for name in statement.names}
 
     def _escaped(self, value: Any) -> str:
         if isinstance(value, str):
