@@ -39,6 +39,12 @@ def listing(
     return Listing(model, *bounds, *where, by=position, **options)
 
 
+def _first_of(positions: range, count: int, order: Order) -> range:
+    return (
+        positions[:count] if order is Order.OLDEST else positions[max(len(positions) - count, 0) :]
+    )
+
+
 @dataclass
 class Filtered(Generic[R]):
     """One caller's view of a list."""
@@ -74,10 +80,13 @@ class Filtered(Generic[R]):
         ahead = await self._ahead(paging, head)
         wanted = 10 + checked("first", PageSize, paging.first) * 3 // 2
         tries = [(ahead, plan.lookup)]
-        if not plan.is_rare and plan.lookup:
-            # Words that are common in the whole list may be missing from this part of it.
-            near = wanted * math.isqrt(head) // 2
-            tries.insert(0, (ahead[:near] if paging.order is Order.OLDEST else ahead[-near:], {}))
+        if plan.may_be_common and plan.lookup:
+            # The sample may be wrong about this part of the list, so an eighth of it is tried.
+            size, few = wanted * math.isqrt(head) // 2, wanted // 8
+            near, nearest = (_first_of(ahead, n, paging.order) for n in (size, size // 8))
+            seen = await texts.positions(self.ctx, paging.order, nearest, few, **term_values(terms))
+            if len(seen) == few:
+                tries.insert(0, (near, {}))
         for part, lookup in tries:
             asked = term_values(terms) | lookup
             found = await texts.positions(self.ctx, paging.order, part, wanted, **asked)

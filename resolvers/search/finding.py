@@ -80,6 +80,8 @@ class Plan:
     """The value that makes a statement use the index. Empty if the words are too common."""
     is_rare: bool
     """Whether the index beats reading entries even for one page."""
+    may_be_common: bool = True
+    """The sample is small, so words that seem nearly common are worth a look in the list."""
 
 
 class Texts:
@@ -129,11 +131,13 @@ class Texts:
         chosen = [bit for bit, count in enumerate(counts) if count <= 8 * max(min(counts), 0.5)]
         all_chosen = sum(1 << bit for bit in chosen)
         share = sum(mask & all_chosen == all_chosen for mask in sample) / max(len(sample), 1)
-        is_rare = share * math.sqrt(rows) <= _BREAK_EVEN[ctx.db.dialect]
+        commonness = share * math.sqrt(rows) / _BREAK_EVEN[ctx.db.dialect]
+        is_rare = commonness <= 1
         if share > _TOO_COMMON and not is_rare:
             return Plan({}, is_rare)
         form = '"{}"*' if ctx.db.dialect == "sqlite" else "+{}*"
-        return Plan({"codes": " ".join(form.format(codes[bit]) for bit in chosen)}, is_rare)
+        lookup = {"codes": " ".join(form.format(codes[bit]) for bit in chosen)}
+        return Plan(lookup, is_rare, may_be_common=commonness > 1 / 3)
 
     def _conditions(self, shape: frozenset[str]) -> list[Condition]:
         count = sum(name.startswith("term_") for name in shape)
