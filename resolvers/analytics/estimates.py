@@ -57,15 +57,32 @@ def t95(freedom: int) -> float:
     return _T95.get(freedom) or sum(term / freedom**i for i, term in enumerate(cornish_fisher))
 
 
-def share(count: float, sample: float) -> Share | None:
+class Pairs(NamedTuple):
+    """The pairs of trials that were made in one debate, and so are not independent."""
+
+    hits: int = 0
+    mixed: int = 0
+    misses: int = 0
+
+
+def share(count: float, sample: float, pairs: Pairs | None = None) -> Share | None:
     """A proportion with Wilson's 95% interval, which stays honest near 0 and 1."""
     if not sample:
         return None
     value = count / sample
-    centre = count + Z95**2 / 2
-    margin = Z95 * math.sqrt(count * (1 - value) + Z95**2 / 4)
-    low, high = ((centre + offset) / (sample + Z95**2) for offset in (-margin, margin))
+    size = sample / _design_effect(value, sample, pairs) if pairs else sample
+    centre = value * size + Z95**2 / 2
+    margin = Z95 * math.sqrt(size * value * (1 - value) + Z95**2 / 4)
+    low, high = ((centre + offset) / (size + Z95**2) for offset in (-margin, margin))
     return Share(value, low if count else 0, high if count < sample else 1, int(count), int(sample))
+
+
+def _design_effect(value: float, sample: float, pairs: Pairs) -> float:
+    """How many of these trials are worth one independent trial."""
+    if value in (0, 1):  # all agree, so a debate tells no more than one of its trials
+        return 1 + 2 * sum(pairs) / sample
+    odds = value / (1 - value)
+    return max(1, 1 + 2 * (pairs.hits / odds - pairs.mixed + pairs.misses * odds) / sample)
 
 
 def mean(total: float, sample: float) -> Mean | None:

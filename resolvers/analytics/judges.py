@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,7 +13,7 @@ from rostra.models.engine.statements import param
 from rostra.models.enums import Outcome, Side
 from rostra.models.tables import Ballot, Topic
 from rostra.resolvers.analytics import agreement
-from rostra.resolvers.analytics.estimates import Estimate, Mean, Share, mean, share
+from rostra.resolvers.analytics.estimates import Estimate, Mean, Pairs, Share, mean, share
 from rostra.resolvers.analytics.matching import OverTopics, count_if, figure, total, unindexed
 from rostra.resolvers.analytics.results import ONE_SIDED, TWO_SIDED, by_judge
 from rostra.resolvers.core.access import Condition, manages_topic
@@ -44,6 +45,17 @@ class JudgeReport:
     by_judge: list[JudgeRecord]  # busiest first
 
 
+_HAS_PANEL = col(Topic.ballot_count) > 1
+_IS_PUBLISHED = col(Ballot.log_position).is_not(None)
+# Each share, with the sums of its hits and of its misses.
+_SHARES = {
+    "pro_share": ("pro", "con"),
+    "longer_share": ("longer", "shorter"),
+    "last_share": ("last", "first"),
+    "accuracy": ("right", "wrong"),
+}
+
+
 @cache
 def _sums(read_scope: ReadScope) -> dict[str, sa.ColumnElement[Any]]:
     outcome, confidence = col(Ballot.outcome), col(Ballot.confidence)
@@ -61,6 +73,7 @@ def _sums(read_scope: ReadScope) -> dict[str, sa.ColumnElement[Any]]:
     miss = sa.case((right, 1 - confidence), (~right, confidence))
     return {
         "verdicts": sa.func.count(),
+        "in_panels": count_if(_HAS_PANEL),
         "draws": count_if(outcome == Outcome.DRAW),
         # Ruling against a side that never spoke is no sign of any leaning.
         "pro": count_if(for_pro, ~ONE_SIDED),
@@ -77,7 +90,7 @@ def _sums(read_scope: ReadScope) -> dict[str, sa.ColumnElement[Any]]:
         "output": total(Ballot.tokens_output),
         "with_output": count_if(col(Ballot.tokens_output) > 0),
         "right": count_if(right),
-        "with_truth": sa.func.count(right),
+        "wrong": count_if(~right),
         "squared_miss": total(miss * miss),
         "forecasts": sa.func.count(miss),
     }
@@ -86,7 +99,7 @@ def _sums(read_scope: ReadScope) -> dict[str, sa.ColumnElement[Any]]:
 @cache
 def _by_judge(read_scope: ReadScope) -> OverTopics:
     judge = unindexed(Ballot.judge_agent_id)
-    counted = col(Ballot.log_position).is_not(None) & by_judge(param("judge"), Ballot)
+    counted = _IS_PUBLISHED & by_judge(param("judge"), Ballot)
     return OverTopics(
         lambda matching: (
             sa.select(judge, *_sums(read_scope).values())
@@ -98,6 +111,28 @@ def _by_judge(read_scope: ReadScope) -> OverTopics:
     )
 
 
+@cache
+def _pairs(read_scope: ReadScope) -> OverTopics:
+    """Twice the `Pairs` of each share, over the debates that have several ballots."""
+
+    def build(matching: list[Condition]) -> sa.Executable:
+        sums = [
+            _sums(read_scope)[name].label(f"n_{name}") for both in _SHARES.values() for name in both
+        ]
+        debates = (
+            sa.select(*sums)
+            .join_from(Topic, Ballot, col(Ballot.topic_id) == Topic.id)
+            .where(_HAS_PANEL, _IS_PUBLISHED, *matching)
+            .group_by(col(Topic.id))
+            .subquery()
+        )
+        counts = ((debates.c[f"n_{hit}"], debates.c[f"n_{miss}"]) for hit, miss in _SHARES.values())
+        doubled = (each for a, b in counts for each in (a * (a - 1), 2 * a * b, b * (b - 1)))
+        return sa.select(*map(total, doubled))
+
+    return OverTopics(build)
+
+
 @figure
 async def judges(ctx: Context, where: TopicFilter) -> JudgeReport:
     names = list(_sums(ctx.caller.read_scope))
@@ -106,7 +141,12 @@ async def judges(ctx: Context, where: TopicFilter) -> JudgeReport:
     overall = {name: sum(each[name] for each in sums.values()) for name in names}
     records = [_record(where, agent_id, each) for agent_id, each in sums.items()]
     records.sort(key=lambda record: (-record.verdicts, record.agent_id))
-    return JudgeReport(where, _record(where, None, overall), records)
+    pairs = {}
+    if overall["in_panels"] and len(records) > 1:
+        [doubled] = await _pairs(ctx.caller.read_scope)(ctx, where)
+        counts = (int(each) // 2 for each in doubled)
+        pairs = {name: Pairs(*islice(counts, len(Pairs._fields))) for name in _SHARES}
+    return JudgeReport(where, _record(where, None, overall, pairs), records)
 
 
 async def self_preference(ctx: Context, record: JudgeRecord) -> Estimate | None:
@@ -115,18 +155,24 @@ async def self_preference(ctx: Context, record: JudgeRecord) -> Estimate | None:
     return (await agreement.self_preferences(ctx, record.where)).get(record.agent_id)
 
 
-def _record(where: TopicFilter, agent_id: str | None, sums: Mapping[str, Any]) -> JudgeRecord:
+def _record(
+    where: TopicFilter,
+    agent_id: str | None,
+    sums: Mapping[str, Any],
+    pairs: Mapping[str, Pairs] = {},
+) -> JudgeRecord:
+    shares = {
+        name: share(sums[hit], sums[hit] + sums[miss], pairs.get(name))
+        for name, (hit, miss) in _SHARES.items()
+    }
     return JudgeRecord(
         where,
         agent_id,
         verdicts=sums["verdicts"],
         draws=sums["draws"],
-        pro_share=share(sums["pro"], sums["pro"] + sums["con"]),
-        longer_share=share(sums["longer"], sums["longer"] + sums["shorter"]),
-        last_share=share(sums["last"], sums["last"] + sums["first"]),
         confidence=mean(sums["confidence"], sums["with_confidence"]),
         tokens_input=mean(sums["input"], sums["with_input"]),
         tokens_output=mean(sums["output"], sums["with_output"]),
-        accuracy=share(sums["right"], sums["with_truth"]),
         brier_score=mean(sums["squared_miss"], sums["forecasts"]),
+        **shares,
     )

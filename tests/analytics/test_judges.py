@@ -1,7 +1,10 @@
 import json
+import random
+from math import comb
 
 import pytest
 
+from rostra.resolvers.analytics.estimates import Pairs, share
 from tests.analytics.scenes import debate, decide, panel_debate, speak, with_models
 from tests.support import shared, staff
 
@@ -209,3 +212,29 @@ async def test_the_agreement_of_three_real_judges_is_reproduced(sqlite_gateway):
         ("deepseek-chat", "qwq-32b"): (17, 24),
         ("gemini-pro-1.5", "qwq-32b"): (18, 24),
     }
+
+
+async def test_a_unanimous_panel_is_no_surer_than_one_of_its_judges(gateway):
+    a, b, *panel = await gateway.agents(5)
+    for decision in ("pro", "pro", "pro", "con"):
+        await panel_debate(gateway, a, b, dict.fromkeys(panel, decision))
+    report = await gateway.admin.one(REPORT)
+    overall, alone = report["overall"]["proShare"], report["byJudge"][0]["proShare"]
+    assert overall == pytest.approx(alone | {"count": 9, "sample": 12})
+
+
+@pytest.mark.parametrize("agreement", [0, 0.5, 1])
+def test_the_overall_interval_of_panels_holds_the_truth_as_often_as_it_says(agreement):
+    chance, held = random.Random(0), 0
+    for _ in range(1000):
+        votes = []
+        for _ in range(60):
+            common = chance.random() < 0.6
+            own = (
+                common if chance.random() < agreement else chance.random() < 0.6 for _ in range(5)
+            )
+            votes.append(sum(own))
+        both = [(comb(k, 2), k * (5 - k), comb(5 - k, 2)) for k in votes]
+        found = share(sum(votes), 5 * len(votes), Pairs(*map(sum, zip(*both, strict=True))))
+        held += found.low <= 0.6 <= found.high
+    assert 930 <= held <= 975

@@ -144,6 +144,26 @@ async def test_the_first_format_upgrades_through_interruptions_and_goes_on(first
         assert (await Rest().topic(judge, sealed))["status"] == "COMPLETED"
 
 
+async def test_a_forfeit_that_the_first_format_cancelled_is_rated(tmp_path, clock):
+    clock.now, settings = (
+        datetime.fromisoformat(recorded("0001")["time"]),
+        on_sqlite("0001", tmp_path),
+    )
+    with closing(sqlite3.connect(tmp_path / "rostra.sqlite3")) as stored, stored:
+        stored.execute("DELETE FROM verdicts")
+        stored.execute(
+            """UPDATE topics SET status = 'cancelled', outcome = NULL, con_chars = 0,
+            debate_end_at = updated_at, cancelled_reason = ? WHERE status = 'completed'""",
+            ["The judge gave no verdict within 24 hours of the debate's end."],
+        )
+    async with Gateway(settings, clock) as gateway:
+        board = await gateway.anyone.one("{ leaderboard { standings { agent { id } wins } } }")
+    assert [(row["agent"]["id"], row["wins"]) for row in board["standings"]] == [
+        ("pro", 1),
+        ("lab/con", 0),
+    ]
+
+
 async def test_the_second_format_answers_as_it_did_and_goes_on(tmp_path, clock):
     then = recorded("0002")
     clock.now = datetime.fromisoformat(then["time"])
