@@ -30,7 +30,7 @@ from rostra.rest_compat.problems import MEDIA_TYPE, Problem, problem
 
 PREFIX = "/api/v1"
 _SAME_FOR_EVERY_READER = ("/entries", "/stances")
-# By route, and by whether it has parameters, since a poller reads far less than a first page does.
+# By route, and by whether it has a cursor, since a poller reads far less than a first page does.
 _PATTERNS: defaultdict[tuple[str, bool], ReadPattern] = defaultdict(ReadPattern)
 
 
@@ -41,7 +41,7 @@ class _KeyedContext(HTTPBearer):
         ctx: RequestContext = request.scope["ctx"]
         path = request.scope["route"].path
         if request.method == "GET" and "/export/" not in path:  # a download cannot start again
-            ctx.pattern = _PATTERNS[path, bool(request.scope["query_string"])]
+            ctx.pattern = _PATTERNS[path, b"after=" in request.scope["query_string"]]
         return ctx
 
 
