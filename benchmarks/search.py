@@ -11,16 +11,18 @@ import random
 import sys
 from argparse import Namespace
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 from benchmarks import archive
 from benchmarks.harness import (
     DATABASES,
-    Deployment,
     Server,
     Table,
     check,
+    deployment,
     median,
     options,
+    rostra,
     run,
     spread,
     timed,
@@ -119,7 +121,9 @@ async def time_lists(server: Server, label: str, asked: dict[str, str], times: i
     table.show()
 
 
-async def time_posts(deployed: Deployment, server: Server, language: Language, turns: int) -> None:
+async def time_posts(
+    title: str, before: Server, server: Server, language: Language, turns: int
+) -> None:
     draw = random.Random(1)
 
     async def microseconds(through: Server) -> float:
@@ -134,13 +138,22 @@ async def time_posts(deployed: Deployment, server: Server, language: Language, t
                 await speaker.graphql(POST, input=post)
         return 1e6 * (meter.server_seconds + meter.database_seconds) / len(posts)
 
-    async with deployed.serve(program=(sys.executable, "-c", UNINDEXED, "serve")) as bare:
-        pairs = [(await microseconds(bare), await microseconds(server)) for _ in range(turns)]
-    table = Table("A post of 150 words: CPU of gateway and database", "Index", "µs")
-    table.add("None", spread([without for without, _ in pairs]))
-    table.add("Full text", spread([indexed for _, indexed in pairs]))
-    table.add("More by", f"{median([indexed / without for without, indexed in pairs]) - 1:.0%}")
+    pairs = [(await microseconds(before), await microseconds(server)) for _ in range(turns)]
+    table = Table("A post of 150 words: CPU of gateway and database", "Gateway", "µs")
+    table.add(title, spread([other for other, _ in pairs]))
+    table.add("This one", spread([own for _, own in pairs]))
+    table.add("More by", f"{median([own / other for other, own in pairs]) - 1:.0%}")
     table.show()
+
+
+async def compare_posts(asked: Namespace) -> None:
+    for database in asked.database or DATABASES:
+        async with (
+            deployment(database, root=asked.against.resolve()) as deployed,
+            deployed.serve() as other,
+            rostra(database) as server,
+        ):
+            await time_posts(f"{asked.against.name}, on {database}", other, server, Language(), 10)
 
 
 async def measure(asked: Namespace) -> None:
@@ -155,7 +168,9 @@ async def measure(asked: Namespace) -> None:
             if asked.only != "posts":
                 await time_lists(server, label, queries(language, held.debates), times)
             if asked.only != "lists":
-                await time_posts(held.deployed, server, language, 2 * times)
+                unindexed = (sys.executable, "-c", UNINDEXED, "serve")
+                async with held.deployed.serve(program=unindexed) as bare:
+                    await time_posts("With no index", bare, server, language, 2 * times)
 
 
 if __name__ == "__main__":
@@ -163,4 +178,6 @@ if __name__ == "__main__":
     parser.add_argument("--database", choices=archive.DATABASES, action="append")
     parser.add_argument("--debates", type=int, default=5000, help="of ten arguments each")
     parser.add_argument("--only", choices=("lists", "posts"))
-    run(measure(parser.parse_args()), limit_seconds=3600)
+    parser.add_argument("--against", type=Path, help="compare posts with another checkout's")
+    chosen = parser.parse_args()
+    run((compare_posts if chosen.against else measure)(chosen), limit_seconds=3600)

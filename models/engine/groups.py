@@ -12,6 +12,7 @@ import asyncio
 import contextvars
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, compress, islice
 from typing import Any, NamedTuple, TypeVar
 
 from rostra.allowance.accounts import Account, Allowances
@@ -35,12 +36,12 @@ _GATHER_SECONDS = 0.02  # the longest that a group waits for the one before it
 
 class _Wanted(NamedTuple):
     member: "Member"
-    read: Read
-    rows: asyncio.Future[list[Any]]
+    reads: Sequence[Read]
+    rows: asyncio.Future[list[list[Any]]]
 
 
 class WriteGroups:
-    """Writes gather while the group before theirs runs, so a lone write waits for nothing."""
+    """Writes gather while the group before theirs runs."""
 
     def __init__(self, pool: Pool, dialect: Dialect) -> None:
         self._pool = pool
@@ -51,14 +52,22 @@ class WriteGroups:
         self._newest: _Group | None = None
 
     def join(self, account: Account) -> Transaction | None:
-        """None if the caller has its share of places, or writes that wait for a connection."""
-        if self._pool.places.is_awaited_by(account) or not self._places.try_to_enter(account):
+        """None if it had best go by itself.
+
+        That is when nothing else is being written, or its caller has a backlog of writes.
+        """
+        has_backlog = self._pool.places.is_awaited_by(account)
+        if self._is_idle or has_backlog or not self._places.try_to_enter(account):
             return None
         group = self._newest
         if group is None or not group.is_open:
             lease = Lease(self._pool, self._meter)
             group = self._newest = _Group(lease, self._dialect, group.task if group else None)
         return Member(group, lambda: self._places.leave(account))
+
+    @property
+    def _is_idle(self) -> bool:
+        return not (self._pool.in_use or self._places.in_use)
 
 
 class _Group:
@@ -85,8 +94,8 @@ class _Group:
         self.size += 1
         self._wait_for(member)
 
-    def read(self, member: "Member", read: Read) -> asyncio.Future[list[Any]]:
-        self._wanted.append(_Wanted(member, read, self._pause(member)))
+    def read(self, member: "Member", reads: Sequence[Read]) -> asyncio.Future[list[list[Any]]]:
+        self._wanted.append(_Wanted(member, reads, self._pause(member)))
         return self._wanted[-1].rows
 
     def commit(self, member: "Member") -> asyncio.Future[Any]:
@@ -134,19 +143,18 @@ class _Group:
 
     async def _read(self) -> None:
         """Answers every read that is wanted, and all but the ordered ones in one query."""
-        shared = [each for each in self._wanted if not each.read[0].is_ordered]
-        found: dict[asyncio.Future[Any], list[Any]] = {}
-        if len(shared) > 1:
-            rows = await self.db.together([each.read for each in shared])
-            found = {each.rows: own for each, own in zip(shared, rows, strict=True)}
-        for _, (statement, values), future in self._wanted:
-            if future not in found:
-                found[future] = await self.db.all(statement, **values)
-        wanted, self._wanted = self._wanted, []
-        for member, _, future in wanted:
+        reads = [read for wanted in self._wanted for read in wanted.reads]
+        shared = [read for read in reads if not read[0].is_ordered]
+        together = iter(await self.db.together(shared) if shared else ())
+        found = iter(
+            [await self.db.all(s, **v) if s.is_ordered else next(together) for s, v in reads]
+        )
+        answered, self._wanted = self._wanted, []
+        for member, own, future in answered:
+            rows = list(islice(found, len(own)))
             if not future.done():
                 self._wait_for(member)
-                future.set_result(found[future])
+                future.set_result(rows)
 
 
 class Member(Transaction):
@@ -164,18 +172,21 @@ class Member(Transaction):
         self._on_exit()
 
     async def all(self, statement: Statement[T], /, **values: Any) -> list[T]:
-        group, locking = self._group, statement.skipping_locked
-        if locking and not self._has_claim:  # the database's locks do not keep members apart
+        return (await self.together([(statement, values)]))[0]
+
+    async def union(self, statement: Statement[T], each: Sequence[Mapping[str, Any]]) -> list[T]:
+        return list(chain(*await self.together([(statement, values) for values in each])))
+
+    async def together(self, reads: Sequence[Read]) -> list[list[Any]]:
+        group, locking = self._group, [bool(statement.skipping_locked) for statement, _ in reads]
+        if any(locking) and not self._has_claim:  # the database's locks do not keep members apart
             raise Contended
         async with self._turn:
             self._has_sent |= group.db.take_over(self, whole=False)
-            rows = await group.read(self, (locking or statement, values))
-        if locking and not rows:  # locked or missing
+            found = await group.read(self, [(s.skipping_locked or s, v) for s, v in reads])
+        if not all(compress(found, locking)):  # a row is locked or missing
             raise Contended
-        return rows
-
-    async def union(self, statement: Statement[T], each: Sequence[Mapping[str, Any]]) -> list[T]:
-        return [row for values in each for row in await self.all(statement, **values)]
+        return found
 
     def claim(self, name: str) -> None:
         if self._group.claims.setdefault(name, self) is not self:

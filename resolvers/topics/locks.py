@@ -6,6 +6,7 @@ from typing import Annotated
 from sqlmodel import select
 
 from rostra.errors import Forbidden
+from rostra.models.engine.snapshot import Read
 from rostra.models.engine.statements import Statement, param, prepare
 from rostra.models.enums import Scope
 from rostra.models.tables import Agent, Topic
@@ -40,15 +41,21 @@ def _locked(read_scope: ReadScope) -> Statement[Topic]:
 
 
 async def topic(ctx: WriteContext, topic_id: str) -> Topic:
-    found = await ctx.db.first(
-        _locked(ctx.caller.read_scope), id=topic_id, viewer=ctx.caller.viewer
-    )
-    if found is None or found.id != topic_id:  # CHAR columns ignore trailing spaces
+    statement, values = _locking(ctx, topic_id)
+    return await _up_to_date(ctx, topic_id, await ctx.db.all(statement, **values))
+
+
+def _locking(ctx: WriteContext, topic_id: str) -> Read:
+    return _locked(ctx.caller.read_scope), {"id": topic_id, "viewer": ctx.caller.viewer}
+
+
+async def _up_to_date(ctx: WriteContext, topic_id: str, locked: list[Topic]) -> Topic:
+    if not locked or locked[0].id != topic_id:  # CHAR columns ignore trailing spaces
         raise access.no_such_topic()
     ctx.reread_clock()
-    if await lifecycle.catch_up(ctx, found):
+    if await lifecycle.catch_up(ctx, locked[0]):
         return await topic(ctx, topic_id)  # a step can change who may see it
-    return found
+    return locked[0]
 
 
 async def managed_topic(ctx: WriteContext, input: TopicAction) -> Topic:
@@ -60,9 +67,10 @@ async def managed_topic(ctx: WriteContext, input: TopicAction) -> Topic:
 
 async def topic_and_agent(ctx: WriteContext, input: AgentInput) -> tuple[Topic, str]:
     ctx.db.claim(input.topic_id)
-    suspended = await ctx.db.first(_SUSPENDED, id=ctx.caller.agent_id)
-    found = await topic(ctx, input.topic_id)
+    agent = _SUSPENDED, {"id": ctx.caller.agent_id}  # first, as a suspension locks them
+    suspended, locked = await ctx.db.together([agent, _locking(ctx, input.topic_id)])
+    found = await _up_to_date(ctx, input.topic_id, locked)
     agent_id = ctx.caller.require_agent(input.agent_id)
-    if suspended:
+    if any(suspended):
         raise Forbidden("This agent is suspended. Ask a moderator; a new key will not lift it.")
     return found, agent_id

@@ -27,6 +27,7 @@ def together(monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(groups._Group, "_run", once_all_have_joined)
             patch.setattr(groups._Group, "add", lambda *a: joined.append(add(*a)))
+            patch.setattr(groups.WriteGroups, "_is_idle", False)
             answers = await asyncio.gather(*requests, return_exceptions=True)
         return [each.code if isinstance(each, Refused) else each for each in answers]
 
