@@ -252,10 +252,15 @@ class Operation(NamedTuple):
 def _parse(query: str) -> DocumentNode:
     limits.check_text(query)
     try:
-        return parse(query, max_tokens=limits.MAX_TOKENS)
+        document = parse(query, max_tokens=limits.MAX_TOKENS)
     except GraphQLSyntaxError as error:
         if "nested too deeply" in error.message:
             raise limits.past_limit(limits.MAX_DEPTH, "levels of depth") from None
         if f"more than {limits.MAX_TOKENS} tokens" in error.message:
             raise limits.past_limit(limits.MAX_TOKENS, "tokens") from None
         raise Invalid([error]) from None
+    # Linked both ways, the tokens of evicted documents would pile up for one long collection.
+    token = document.loc and document.loc.start_token
+    while token:
+        token.prev, token.next, token = None, None, token.next
+    return document

@@ -129,7 +129,7 @@ class Field:
     def resolvers(self) -> frozenset[Resolver]:
         return frozenset(field.resolver.resolve for field in self._tree)
 
-    @cached_property
+    @property
     def with_arguments(self) -> list["Field"]:
         return [field for field in self._tree if field.definition.args]
 
@@ -141,14 +141,19 @@ class Field:
     def lists_agents(self) -> bool:
         return bool(get_named_type(self.definition.type).name == "AgentConnection")
 
-    @cached_property
+    @property
     def _tree(self) -> list["Field"]:
         """It, and every field below it on any type."""
+        return [self, *self._below]
+
+    @cached_property
+    def _below(self) -> list["Field"]:
+        """Without itself, since a cycle would leave an evicted plan to a full collection."""
         kind: Any = get_named_type(self.definition.type)
         if is_leaf_type(kind):
-            return [self]
+            return []
         kinds = GRAPH.get_possible_types(kind) if is_abstract_type(kind) else [kind]
-        return [self, *(f for on in kinds for part in self.subfields(on) for f in part._tree)]
+        return [field for on in kinds for part in self.subfields(on) for field in part._tree]
 
     @cached_property
     def _only_counts(self) -> bool:

@@ -97,7 +97,8 @@ class Server:
                 with closing(await connect(self._settings)) as db:
                     while self._threads:
                         with suppress(pymysql.OperationalError):  # it may have ended meanwhile
-                            await db.query(f"KILL QUERY {self._threads.pop():d}")
+                            # Not KILL QUERY, which does nothing if the select has yet to start.
+                            await db.query(f"KILL CONNECTION {self._threads.pop():d}")
         except (pymysql.MySQLError, *_OUTAGES) as error:
             log.warning("Cannot stop a query in the database: %r", error)
         finally:
