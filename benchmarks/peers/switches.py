@@ -3,15 +3,13 @@
 import gc
 import sys
 from functools import partial
-from typing import Any
 
 import prometheus_client
 
 from rostra import cli, metrics
 from rostra.caches.answers import AnswerCache
 from rostra.models.engine import statements
-from rostra.models.engine.drivers import sqlite, took_too_long
-from rostra.models.engine.drivers.mysql import MysqlConnection
+from rostra.models.engine.drivers import mysql, sqlite, took_too_long
 from rostra.models.engine.groups import WriteGroups
 from rostra.resolvers.core import parts
 from rostra.resolvers.core.context import ReadPattern
@@ -28,13 +26,7 @@ def group_commit_off() -> None:
 
 
 def one_reply_off() -> None:
-    run = MysqlConnection.run
-
-    async def as_on_mysql(connection: MysqlConnection, *steps: Any, commit: bool = False) -> Any:
-        connection._is_mariadb = False
-        return await run(connection, *steps, commit=commit)
-
-    MysqlConnection.run = as_on_mysql
+    mysql._MOST_REPLIES = sys.maxsize
 
 
 def reading_ahead_off() -> None:

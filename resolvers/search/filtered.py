@@ -80,22 +80,37 @@ class Filtered(Generic[R]):
         ahead = await self._ahead(paging, head)
         wanted = 10 + checked("first", PageSize, paging.first) * 3 // 2
         tries = [(ahead, plan.lookup)]
-        if plan.may_be_common and plan.lookup:
+        size, few = wanted * math.isqrt(head) // 2, wanted // 8
+        if plan.is_surely_common:
+            tries.insert(0, (_first_of(ahead, 8 * size, paging.order), {}))
+        elif plan.may_be_common and plan.lookup:
             # The sample may be wrong about this part of the list, so an eighth of it is tried.
-            size, few = wanted * math.isqrt(head) // 2, wanted // 8
             near, nearest = (_first_of(ahead, n, paging.order) for n in (size, size // 8))
             seen = await texts.positions(self.ctx, paging.order, nearest, few, **term_values(terms))
             if len(seen) == few:
                 tries.insert(0, (near, {}))
         for part, lookup in tries:
             asked = term_values(terms) | lookup
-            found = await texts.positions(self.ctx, paging.order, part, wanted, **asked)
+            limit = 4 * wanted if lookup else wanted  # more costs the index nothing
+            found = await texts.positions(self.ctx, paging.order, part, limit, **asked)
             page = await self._read(paging, positions=tuple(found))
-            if page.has_next_page or (part == ahead and len(found) < wanted):
+            if page.has_next_page or (part == ahead and len(found) < limit):
                 return page
-            if len(found) == wanted:
-                break
+            if len(found) == limit:
+                return (
+                    None if lookup else await self._past_private(paging, texts, ahead, asked, limit)
+                )
         return None
+
+    async def _past_private(
+        self, paging: Paging, texts: Texts, ahead: range, terms: dict[str, str], limit: int
+    ) -> Page[R] | None:
+        """For common words whose nearest matches were left out, as those of a private run are."""
+        scope = self.ctx.caller.read_scope
+        if scope is ReadScope.EVERYTHING or self.where.shape != {"search", *terms}:
+            return None
+        found = await texts.positions(self.ctx, paging.order, ahead, limit, scope, **terms)
+        return await self._read(paging, positions=tuple(found))
 
     async def _ahead(self, paging: Paging, head: int) -> range:
         ahead = range(head + 1)

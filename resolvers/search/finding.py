@@ -6,7 +6,7 @@ wanted, so it suits rare words. Reading entries in order suits common ones.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -19,10 +19,11 @@ from sqlmodel import col, select
 
 from rostra.models import words
 from rostra.models.engine.statements import Statement, among, param, prepare
-from rostra.models.enums import Order
+from rostra.models.enums import Order, ReviewStatus
 from rostra.models.tables import Argument, Published, Topic
 from rostra.models.tables.search import ArgumentEntry, SearchEntry, TopicEntry
-from rostra.resolvers.core.access import Condition
+from rostra.resolvers.core.access import Condition, sees_topic, sees_topic_of
+from rostra.resolvers.core.callers import ReadScope
 from rostra.resolvers.core.context import Context
 
 _SAMPLE = 400
@@ -82,6 +83,8 @@ class Plan:
     """Whether the index beats reading entries even for one page."""
     may_be_common: bool = True
     """The sample is small, so words that seem nearly common are worth a look in the list."""
+    is_surely_common: bool = False
+    """Even if the list's nearest rows lack the words, reading on beats the index."""
 
 
 class Texts:
@@ -91,8 +94,13 @@ class Texts:
     asks the index, and `positions`, the rows that are already known to match.
     """
 
-    def __init__(self, model: type[Published], entry: type[SearchEntry]) -> None:
-        self._model, self._entry = model, entry
+    def __init__(
+        self,
+        model: type[Published],
+        entry: type[SearchEntry],
+        is_readable: Callable[[ReadScope], Condition],
+    ) -> None:
+        self._model, self._entry, self._is_readable = model, entry, is_readable
         self._ordered = lru_cache(64)(self._select_ordered)
         self._sample = lru_cache(_MOST_CODES)(self._select_sample)
 
@@ -110,13 +118,19 @@ class Texts:
         return own.scalar_subquery().is_not(None)
 
     async def positions(
-        self, ctx: Context, order: Order, within: range, limit: int, **values: str
+        self,
+        ctx: Context,
+        order: Order,
+        within: range,
+        limit: int,
+        scope: ReadScope = ReadScope.EVERYTHING,
+        /,
+        **values: str,
     ) -> list[int]:
-        """Of the first matches, whoever may read them."""
-        statement = self._ordered(frozenset(values), order)
-        return await ctx.db.all(
-            statement, start=within.start, stop=within.stop, limit=limit, **values
-        )
+        """Of the first matches that are in `scope`. Checking that costs a lookup for each."""
+        statement = self._ordered(frozenset(values), order, scope)
+        bounds = {"start": within.start, "stop": within.stop, "limit": limit}
+        return await ctx.db.all(statement, viewer=ctx.caller.viewer, **bounds, **values)
 
     async def plan(self, ctx: Context, terms: Sequence[str], rows: int) -> Plan:
         """Judges from a sample how common the words are. `rows` is roughly how many there are."""
@@ -137,17 +151,24 @@ class Texts:
             return Plan({}, is_rare)
         form = '"{}"*' if ctx.db.dialect == "sqlite" else "+{}*"
         lookup = {"codes": " ".join(form.format(codes[bit]) for bit in chosen)}
-        return Plan(lookup, is_rare, may_be_common=commonness > 1 / 3)
+        margin = 4 if len(codes) > len(terms) else 1  # a phrase is rarer than its words together
+        return Plan(lookup, is_rare, commonness > 1 / 3, is_surely_common=commonness > margin)
 
     def _conditions(self, shape: frozenset[str]) -> list[Condition]:
         count = sum(name.startswith("term_") for name in shape)
         contained = [_contains(self._entry.words, f"term_{number}") for number in range(count)]
         return [_Indexed(self._entry.__table__), *contained] if "codes" in shape else contained
 
-    def _select_ordered(self, shape: frozenset[str], order: Order) -> Statement[int]:
+    def _select_ordered(
+        self, shape: frozenset[str], order: Order, scope: ReadScope
+    ) -> Statement[int]:
         position = col(self._entry.position)
         within = position >= param("start"), position < param("stop")
         matching = select(position).where(*within, *self._conditions(shape))
+        if scope is not ReadScope.EVERYTHING:
+            own = col(self._model.log_position) == position, self._is_readable(scope)
+            readable = sa.select(sa.literal(1)).where(*own).correlate(self._entry)
+            matching = matching.where(readable.scalar_subquery().is_not(None))
         in_order = matching.order_by(position if order is Order.OLDEST else position.desc())
         return prepare(in_order.limit(param("limit")))
 
@@ -161,5 +182,10 @@ class Texts:
         return prepare(masks.order_by(position).limit(param("limit")))
 
 
-TOPICS = Texts(Topic, TopicEntry)
-ARGUMENTS = Texts(Argument, ArgumentEntry)
+def _is_readable_argument(scope: ReadScope) -> Condition:
+    is_approved = col(Argument.review_status) == ReviewStatus.APPROVED
+    return is_approved & sees_topic_of(scope, Argument.topic_id)
+
+
+TOPICS = Texts(Topic, TopicEntry, sees_topic)
+ARGUMENTS = Texts(Argument, ArgumentEntry, _is_readable_argument)

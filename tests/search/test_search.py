@@ -91,6 +91,17 @@ async def test_a_word_that_has_become_common_is_not_taken_for_rare(sqlite_gatewa
             assert (await finding.ARGUMENTS.plan(ctx, [term], head)).is_rare == is_rare
 
 
+async def test_a_common_word_is_found_past_a_run_of_private_posts(gateway):
+    public = await publish(gateway, [f"Trams {n}." for n in range(3)])
+    await publish(gateway, [f"Trams {n}." for n in range(20)], visibility="PRIVATE")
+    query = """{ arguments(first: 2, order: NEWEST, filter: {search: "trams"}) {
+      nodes { id } pageInfo { hasNextPage } } }"""
+    assert await gateway.anyone.one(query) == {
+        "nodes": [{"id": id} for id in public[:0:-1]],
+        "pageInfo": {"hasNextPage": True},
+    }
+
+
 def test_the_index_would_offer_every_real_post_for_any_run_of_its_own_words():
     draw = random.Random(0)
     for name in ("open-replies", "open-zh", "formal-human"):

@@ -43,6 +43,7 @@ _SILENT_SECONDS = 4  # the log's tail asks several times a second
 _FREE_SECONDS = 0.005
 _TRUSTED_IDLE_SECONDS = 0.5
 _STEPS_AT_ONCE = 400
+_MOST_REPLIES = 2
 _CHARACTERS_AT_ONCE = 2**20
 _ROWS_AT_ONCE = 128  # which aiomysql parses in about a millisecond
 _RACES = (ER.LOCK_DEADLOCK, ER.DUP_ENTRY)
@@ -169,7 +170,7 @@ class MysqlConnection:
         rows: list[Sequence[Any]] = []
         for batch in _batches(texts):
             sql = ";".join(batch)
-            if self._is_mariadb and len(batch) > 2:
+            if self._is_mariadb and len(batch) > _MOST_REPLIES:
                 sql = f"BEGIN NOT ATOMIC {sql}; END"  # which gets one reply, and not one for each
             rows += await self._send(sql)
         return rows

@@ -89,6 +89,8 @@ def _index_on_sqlite(table: str, index: str) -> None:
         "content_rowid = position, tokenize = ascii, detail = none, columnsize = 0)"
     )
     op.execute(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
+    # Or the next posts would each pay for a part of this merge.
+    op.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
     op.execute(
         f"CREATE TRIGGER IF NOT EXISTS {index}_add AFTER INSERT ON {table} BEGIN "
         f"INSERT INTO {index} (rowid, codes) VALUES (new.position, new.codes); END"
