@@ -21,7 +21,6 @@ SHORTCUTS = {
     "head-with-read": ("mariadb", "lone-first-read"),
     "group-commit": ("mariadb", "posts"),
     "one-reply": ("mariadb", "posts"),
-    "packed-rows": ("mariadb", "posts"),
     "own-executor": ("mariadb", "lone-first-read"),
     "inline-sqlite": ("sqlite", "lone-first-read"),
     "answer-cache": ("sqlite", "repeated-read"),

@@ -8,7 +8,6 @@ import prometheus_client
 
 from rostra import cli, metrics
 from rostra.caches.answers import AnswerCache
-from rostra.models.engine import statements
 from rostra.models.engine.drivers import mysql, sqlite, took_too_long
 from rostra.models.engine.groups import WriteGroups
 from rostra.resolvers.core import parts
@@ -36,10 +35,6 @@ def reading_ahead_off() -> None:
 def head_with_read_off() -> None:
     Operation.sees_head = lambda *_: False
     operations.ReadPattern = lambda wants_head: ReadPattern()
-
-
-def packed_rows_off() -> None:
-    statements._packs = lambda select: False
 
 
 def inline_sqlite_off() -> None:

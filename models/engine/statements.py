@@ -149,7 +149,7 @@ class Statement(Generic[T]):
 
 
 def _packs(select: sa.Select[Any]) -> bool:
-    """aiomysql parses each column's description in Python, so a table's row is one JSON array."""
+    """aiomysql parses each column and value in Python, so a table's row is one JSON array."""
     return bool(rows.tables_of(select))
 
 

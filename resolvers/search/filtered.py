@@ -80,15 +80,20 @@ class Filtered(Generic[R]):
         ahead = await self._ahead(paging, head)
         wanted = 10 + checked("first", PageSize, paging.first) * 3 // 2
         tries = [(ahead, plan.lookup)]
-        size, few = wanted * math.isqrt(head) // 2, wanted // 8
-        if plan.is_surely_common:
-            tries.insert(0, (_first_of(ahead, 8 * size, paging.order), {}))
-        elif plan.may_be_common and plan.lookup:
-            # The sample may be wrong about this part of the list, so an eighth of it is tried.
-            near, nearest = (_first_of(ahead, n, paging.order) for n in (size, size // 8))
-            seen = await texts.positions(self.ctx, paging.order, nearest, few, **term_values(terms))
-            if len(seen) == few:
-                tries.insert(0, (near, {}))
+        if plan.may_be_common and plan.lookup:
+            size, few = wanted * math.isqrt(head) // 2, wanted // 8
+
+            async def is_common_in(part: range) -> bool:
+                start, asked = _first_of(part, size // 8, paging.order), term_values(terms)
+                return (
+                    len(await texts.positions(self.ctx, paging.order, start, few, **asked)) == few
+                )
+
+            # The sample is small, so the list's start is tried, and then a place well into it.
+            if await is_common_in(ahead):
+                tries.insert(0, (_first_of(ahead, size, paging.order), {}))
+            elif not plan.is_rare and await is_common_in(ahead[len(ahead) // 4 : -len(ahead) // 4]):
+                tries.insert(0, (_first_of(ahead, 8 * size, paging.order), {}))
         for part, lookup in tries:
             asked = term_values(terms) | lookup
             limit = 4 * wanted if lookup else wanted  # more costs the index nothing

@@ -83,8 +83,6 @@ class Plan:
     """Whether the index beats reading entries even for one page."""
     may_be_common: bool = True
     """The sample is small, so words that seem nearly common are worth a look in the list."""
-    is_surely_common: bool = False
-    """Even if the list's nearest rows lack the words, reading on beats the index."""
 
 
 class Texts:
@@ -151,8 +149,7 @@ class Texts:
             return Plan({}, is_rare)
         form = '"{}"*' if ctx.db.dialect == "sqlite" else "+{}*"
         lookup = {"codes": " ".join(form.format(codes[bit]) for bit in chosen)}
-        margin = 4 if len(codes) > len(terms) else 1  # a phrase is rarer than its words together
-        return Plan(lookup, is_rare, commonness > 1 / 3, is_surely_common=commonness > margin)
+        return Plan(lookup, is_rare, may_be_common=commonness > 1 / 3)
 
     def _conditions(self, shape: frozenset[str]) -> list[Condition]:
         count = sum(name.startswith("term_") for name in shape)
