@@ -56,6 +56,11 @@ def among(column: Any, name: str) -> sa.ColumnElement[bool]:
     return condition
 
 
+def unindexed(column: Any) -> sa.ColumnElement[Any]:
+    """Or a condition or a GROUP BY would walk the column's index, row by random row."""
+    return sa.func.coalesce(column, column)
+
+
 class Likely(FunctionElement[bool]):
     """A condition that most rows meet, whose index SQLite would otherwise take for selective."""
 
@@ -104,7 +109,8 @@ class Compiled:
         self._row_bytes = _VALUE_BYTES * len(selected)
         if is_tagged:
             selected.append(param("tag"))
-        self._is_packed = dialect == "mysql" and (is_tagged or _packs(select))
+        # aiomysql parses each column and value in Python, so a table's row is one JSON array.
+        self._is_packed = dialect == "mysql" and (is_tagged or bool(rows.tables_of(select)))
         if self._is_packed:
             selected = [sa.cast(sa.func.json_array(*selected), sa.LargeBinary)]
         self._long = [place for place, column in enumerate(selected) if rows.is_text(column)]
@@ -146,11 +152,6 @@ class Statement(Generic[T]):
     def _names(self) -> frozenset[str]:
         columns = (column for table in rows.tables_of(self._clause) for column in table.columns)
         return frozenset(name for column in columns for name in rows.names_of(column))
-
-
-def _packs(select: sa.Select[Any]) -> bool:
-    """aiomysql parses each column and value in Python, so a table's row is one JSON array."""
-    return bool(rows.tables_of(select))
 
 
 @lru_cache(1024)  # callers choose the columns, in too many ways to keep them all

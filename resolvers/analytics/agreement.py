@@ -8,11 +8,11 @@ import sqlalchemy as sa
 from sqlalchemy.orm import aliased
 from sqlmodel import col
 
-from rostra.models.engine.statements import param
+from rostra.models.engine.statements import param, unindexed
 from rostra.models.enums import Outcome, Side
 from rostra.models.tables import Ballot, Topic
 from rostra.resolvers.analytics.estimates import Estimate, Share, mean_gap, share
-from rostra.resolvers.analytics.matching import OverTopics, count_if, figure, unindexed
+from rostra.resolvers.analytics.matching import OverTopics, count_if, figure
 from rostra.resolvers.analytics.results import by_judge, counts, own_model_is, score_for_pro
 from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.context import Context

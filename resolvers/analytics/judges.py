@@ -9,12 +9,12 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import col
 
-from rostra.models.engine.statements import param
+from rostra.models.engine.statements import param, unindexed
 from rostra.models.enums import Outcome, Side
 from rostra.models.tables import Ballot, Topic
 from rostra.resolvers.analytics import agreement
 from rostra.resolvers.analytics.estimates import Estimate, Mean, Pairs, Share, mean, share
-from rostra.resolvers.analytics.matching import OverTopics, count_if, figure, total, unindexed
+from rostra.resolvers.analytics.matching import OverTopics, count_if, figure, total
 from rostra.resolvers.analytics.results import ONE_SIDED, TWO_SIDED, by_judge
 from rostra.resolvers.core.access import Condition, manages_topic
 from rostra.resolvers.core.callers import ReadScope

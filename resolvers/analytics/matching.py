@@ -88,11 +88,6 @@ def total(column: Any) -> sa.ColumnElement[Any]:
     return sa.func.coalesce(sa.func.sum(column), 0)
 
 
-def unindexed(column: Any) -> sa.ColumnElement[Any]:
-    """Or a condition or a GROUP BY would walk the column's index, row by random row."""
-    return sa.func.coalesce(column, column)
-
-
 def packed(*columns: Any) -> sa.ColumnElement[bytes]:
     """All of a select's rows as one value, in any order.
 

@@ -9,10 +9,10 @@ import sqlalchemy as sa
 from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 
-from rostra.models.engine.statements import param, prepare
+from rostra.models.engine.statements import param, prepare, unindexed
 from rostra.models.enums import Format, Outcome, Side, TopicStatus
 from rostra.models.tables import Agent, Ballot, Topic
-from rostra.resolvers.analytics.matching import OverTopics, packed, parsed, unindexed, unpacked
+from rostra.resolvers.analytics.matching import OverTopics, packed, parsed, unpacked
 from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.context import Context
 from rostra.resolvers.search.filters import TopicFilter, checking_topics

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from sqlmodel import col
 
-from rostra.models.engine.statements import param
+from rostra.models.engine.statements import param, unindexed
 from rostra.models.enums import TopicStatus
 from rostra.models.tables import Member, Topic, TopicTag
 from rostra.resolvers.analytics.estimates import Mean, mean
@@ -15,7 +15,6 @@ from rostra.resolvers.analytics.matching import (
     count_if,
     figure,
     total,
-    unindexed,
 )
 from rostra.resolvers.analytics.results import DECIDED, with_forfeits
 from rostra.resolvers.core.access import Condition

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from rostra.models.engine import log
-from rostra.models.engine.statements import Statement, param, prepare
+from rostra.models.engine.statements import Statement, param, prepare, unindexed
 from rostra.models.enums import ReviewStatus
 from rostra.models.tables import Argument, Published, Topic, Verdict
 from rostra.models.tables.search import DateSpan
@@ -43,8 +43,8 @@ class Dates:
         position = col(model.log_position)
         rows = select(position).where(*where)
         later = rows.where(position >= param("start"))
-        unindexed = sa.func.coalesce(date, date)  # its index would be read from the oldest row on
-        self._any_before = prepare(later.where(unindexed < param("before")).limit(1))
+        # The date's index would be read from the oldest row on.
+        self._any_before = prepare(later.where(unindexed(date) < param("before")).limit(1))
         done = sa.select(_DONE).where(_NAMED).scalar_subquery()
         self._done = prepare(select(done))
         self._next = prepare(later.order_by(position).limit(1))
