@@ -1,8 +1,11 @@
 """A database server that closes idle connections, or takes no writes."""
 
 import asyncio
+from contextlib import suppress
 
-from tests.support import refused
+import pymysql
+
+from tests.support import refused, until
 
 
 async def test_connections_that_the_server_closed_while_idle_cause_no_error(
@@ -32,3 +35,17 @@ async def test_a_read_only_database_is_named_as_the_cause(mysql, database_server
         assert len((await gateway.anyone.get("/topics"))["topics"]) == 1
     finally:
         database_server.sql("SET SESSION tx_read_only = OFF", "SET GLOBAL tx_read_only = OFF")
+
+
+async def test_connections_that_were_closed_a_moment_ago_fail_no_request(
+    mysql, database_server, spawn
+):
+    gateway = await spawn(mysql)
+    others = "SELECT id FROM information_schema.processlist WHERE db IS NOT NULL"
+    for count in range(1, 4):
+        await gateway.open_topic()
+        assert len((await gateway.anyone.get("/topics"))["topics"]) == count
+        for (thread,) in database_server.sql(others):
+            with suppress(pymysql.OperationalError):  # the gateway has closed it meanwhile
+                database_server.sql(f"KILL {thread}")
+        await until(lambda: not database_server.sql(f"{others} AND command = 'Killed'"))

@@ -160,6 +160,8 @@ class MysqlConnection:
     async def begin(self, deadline: float) -> None:
         """The first statement begins the transaction. This only finds out a dead connection."""
         self._worked = 0.0
+        if self._db.was_closed_by_server:
+            raise Unreachable
         if monotonic() - self._last_used > _TRUSTED_IDLE_SECONDS:
             await self._send("DO 0", _CONNECT_SECONDS)
 
@@ -281,7 +283,8 @@ class MysqlConnection:
         except BaseException as error:
             if self._was_stopped and isinstance(error, Exception):
                 raise Unreachable from error
-            if isinstance(error, pymysql.MySQLError):  # so the select is over
+            # The select is over, and after a restart its thread's number is another's.
+            if isinstance(error, (pymysql.MySQLError, *_OUTAGES)):
                 self._is_selecting = False
             self.close()  # what is left of the reply is unknown; closing also rolls back
             if translated := _translate(error):

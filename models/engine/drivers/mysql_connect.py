@@ -17,6 +17,11 @@ class _Connection(aiomysql.Connection):  # type: ignore[misc]
 
     requires_tls = True
 
+    @property
+    def was_closed_by_server(self) -> bool:
+        """The test that aiomysql's own pool makes."""
+        return bool(self._reader.eof_received or self._reader.exception())
+
     async def _request_authentication(self) -> None:
         if not self.server_capabilities & CLIENT.SSL:
             if self.requires_tls:
