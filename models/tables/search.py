@@ -5,6 +5,8 @@ from datetime import datetime
 from rostra.models.columns import BIG, INSTANT, NAME, PROSE, column
 from rostra.models.tables.base import Row
 
+BLANK_POSITION = -1  # of an entry that belongs to no row, which MySQL's index needs
+
 
 class SearchEntry(Row):
     """A published row's text, as `models.words` stores it.

@@ -14,7 +14,7 @@ from rostra.models import words
 from rostra.models.engine.statements import Statement, param, prepare
 from rostra.models.enums import ReviewStatus
 from rostra.models.tables import Argument, Published, Topic
-from rostra.models.tables.search import ArgumentEntry, SearchEntry, TopicEntry
+from rostra.models.tables.search import BLANK_POSITION, ArgumentEntry, SearchEntry, TopicEntry
 from rostra.resolvers.core.access import Condition
 from rostra.resolvers.core.context import WriteContext
 
@@ -35,8 +35,11 @@ _ADD_TOPIC = _adding(TopicEntry, Topic)
 _ADD_ARGUMENT = _adding(
     ArgumentEntry, Argument, col(Argument.review_status) == ReviewStatus.APPROVED
 )
-_REMOVE_TOPIC = _removing(TopicEntry)
-_REMOVE_ARGUMENT = _removing(ArgumentEntry)
+_REMOVE = {entry: _removing(entry) for entry in (TopicEntry, ArgumentEntry)}
+_ADD_BLANK = {
+    entry: prepare(sa.insert(entry).values(position=BLANK_POSITION, words="", codes=""))
+    for entry in _REMOVE
+}
 _POSITION, _IN_TOPIC = col(ArgumentEntry.position), col(Argument.topic_id) == param("topic")
 # SQLite has no DELETE with a join, and MariaDB would run the subquery for every entry.
 _REMOVE_ARGUMENTS = {
@@ -54,14 +57,16 @@ def add_topic(ctx: WriteContext, topic: Topic) -> None:
 
 def update_topic(ctx: WriteContext, topic: Topic) -> None:
     """Call it once `topic` holds its new text."""
-    ctx.db.execute_last(_REMOVE_TOPIC, position=topic.log_position)
+    ctx.db.execute_last(_REMOVE[TopicEntry], position=topic.log_position)
     add_topic(ctx, topic)
 
 
 def remove_topic(ctx: WriteContext, topic: Topic) -> None:
     """And its arguments. Call it while their rows still exist."""
-    ctx.db.execute(_REMOVE_TOPIC, position=topic.log_position)
+    ctx.db.execute(_REMOVE[TopicEntry], position=topic.log_position)
     ctx.db.execute(_REMOVE_ARGUMENTS[ctx.db.dialect], topic=topic.id)
+    _renew_blank(ctx, TopicEntry)
+    _renew_blank(ctx, ArgumentEntry)
 
 
 async def add_argument(ctx: WriteContext, argument: Argument) -> None:
@@ -71,7 +76,19 @@ async def add_argument(ctx: WriteContext, argument: Argument) -> None:
 
 
 def remove_argument(ctx: WriteContext, argument: Argument) -> None:
-    ctx.db.execute(_REMOVE_ARGUMENT, position=argument.log_position)
+    ctx.db.execute(_REMOVE[ArgumentEntry], position=argument.log_position)
+    _renew_blank(ctx, ArgumentEntry)
+
+
+def _renew_blank(ctx: WriteContext, entry: type[SearchEntry]) -> None:
+    """Makes sure that a table's newest entry is never a removed one.
+
+    After a crash, InnoDB numbers new entries from the newest that exists. Those given the number
+    of a removed one would count as removed too, and never be found.
+    """
+    if ctx.db.dialect == "mysql":
+        ctx.db.execute_last(_REMOVE[entry], position=BLANK_POSITION)
+        ctx.db.execute_last(_ADD_BLANK[entry])
 
 
 def _add(

@@ -165,7 +165,8 @@ async def test_erased_and_deleted_texts_leave_no_entry(storage, gateway, request
         query = "SELECT words FROM search_topics UNION ALL SELECT words FROM search_arguments"
         if url := storage.get("database_url"):
             server = request.getfixturevalue("database_server")
-            return sorted(row[0] for row in server.sql(query, database=url.rpartition("/")[2]))
+            rows = server.sql(query, database=url.rpartition("/")[2])
+            return sorted(words for (words,) in rows if words)
         with closing(sqlite3.connect(storage["data_dir"] / "rostra.sqlite3")) as db:
             for index in ("search_index_topics", "search_index_arguments"):
                 db.execute(f"INSERT INTO {index} ({index}, rank) VALUES ('integrity-check', 1)")
@@ -190,3 +191,16 @@ async def test_a_pasted_passage_needs_quotes(sqlite_gateway):
         await search(sqlite_gateway.anyone, text)
     assert await search(sqlite_gateway.anyone, f'"{text}"') == [text]
     assert await search(sqlite_gateway.anyone, text[: text.index(" word50x")]) == [text]
+
+
+async def test_new_texts_are_found_after_a_deletion_and_a_crash(mysql, database_server, launch):
+    gateway = await launch(mysql)
+    [erased] = await publish(gateway, ["Erased"])
+    await gateway.admin.one("mutation ($id: ID!) { erase(id: $id) }", id=erased)
+    for nth in ("first", "second"):
+        await database_server.kill()
+        await database_server.start()
+        await publish(gateway, [f"The {nth} zeppelin"], title=f"The {nth} airship")
+        assert await search(gateway.anyone, "zeppelin") == [f"The {nth} zeppelin"]
+        [topic] = (await gateway.anyone.graphql(TOPICS, search="airship"))["topics"]["nodes"]
+        await gateway.admin.one("mutation ($id: ID!) { deleteTopic(topicId: $id) }", id=topic["id"])

@@ -81,6 +81,7 @@ def fill(db: sa.Connection) -> None:
 def _index_on_mysql(table: str, index: str) -> None:
     if not sa.inspect(op.get_bind()).has_index(table, index):
         op.execute(f"CREATE FULLTEXT INDEX {index} ON {table} (codes)")
+    op.execute(f"REPLACE INTO {table} VALUES (-1, '', '')")  # the blank entry
 
 
 def _index_on_sqlite(table: str, index: str) -> None:
