@@ -35,10 +35,11 @@ _ADD_TOPIC = _adding(TopicEntry, Topic)
 _ADD_ARGUMENT = _adding(
     ArgumentEntry, Argument, col(Argument.review_status) == ReviewStatus.APPROVED
 )
-_REMOVE = {entry: _removing(entry) for entry in (TopicEntry, ArgumentEntry)}
+_ENTRIES: tuple[type[SearchEntry], ...] = (TopicEntry, ArgumentEntry)
+_REMOVE = {entry: _removing(entry) for entry in _ENTRIES}
 _ADD_BLANK = {
     entry: prepare(sa.insert(entry).values(position=BLANK_POSITION, words="", codes=""))
-    for entry in _REMOVE
+    for entry in _ENTRIES
 }
 _POSITION, _IN_TOPIC = col(ArgumentEntry.position), col(Argument.topic_id) == param("topic")
 # SQLite has no DELETE with a join, and MariaDB would run the subquery for every entry.

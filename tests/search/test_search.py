@@ -4,6 +4,8 @@ import re
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from rostra.models import words
 from rostra.resolvers.search import finding
 from rostra.resolvers.search.terms import terms_of
@@ -193,14 +195,21 @@ async def test_a_pasted_passage_needs_quotes(sqlite_gateway):
     assert await search(sqlite_gateway.anyone, text[: text.index(" word50x")]) == [text]
 
 
-async def test_new_texts_are_found_after_a_deletion_and_a_crash(mysql, database_server, launch):
+@pytest.mark.parametrize("removal", ["erase", "deleteTopic"])
+async def test_new_texts_are_found_after_removals_and_a_crash(
+    removal, mysql, database_server, launch
+):
     gateway = await launch(mysql)
-    [erased] = await publish(gateway, ["Erased"])
-    await gateway.admin.one("mutation ($id: ID!) { erase(id: $id) }", id=erased)
-    for nth in ("first", "second"):
-        await database_server.kill()
-        await database_server.start()
-        await publish(gateway, [f"The {nth} zeppelin"], title=f"The {nth} airship")
-        assert await search(gateway.anyone, "zeppelin") == [f"The {nth} zeppelin"]
-        [topic] = (await gateway.anyone.graphql(TOPICS, search="airship"))["topics"]["nodes"]
-        await gateway.admin.one("mutation ($id: ID!) { deleteTopic(topicId: $id) }", id=topic["id"])
+    for _ in range(8):  # or the new words would be too common for the index
+        await publish(gateway, ["Kept"] * 2)
+    for _ in range(5):
+        posted = await publish(gateway, ["Removed"] * 2, title="Old")
+        topic = (await gateway.anyone.graphql(TOPICS, search="old"))["topics"]["nodes"][-1]["id"]
+        erasures = [f'erase(id: "{argument}")' for argument in posted]
+        for field in erasures if removal == "erase" else [f'deleteTopic(topicId: "{topic}")']:
+            await gateway.admin.one(f"mutation {{ {field} }}")
+    await database_server.kill()
+    await database_server.start()
+    await publish(gateway, ["Zeppelin"] * 2, title="Airship")
+    assert await search(gateway.anyone, "zeppelin") == ["Zeppelin"] * 2
+    assert (await gateway.anyone.graphql(TOPICS, search="airship"))["topics"]["totalCount"] == 1
