@@ -13,15 +13,25 @@ _SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\ua9e0-\ua9ff\uaa60-\
 _EAST_ASIAN = (
     "\u1100-\u11ff\u2e80-\u9fff\ua960-\ua97f\uac00-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff"
 )
-_EMOJI = "\u2600-\u27bf\U0001f000-\U0001faff"
+_EMOJI = "\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff"
 UNSPACED = re.compile(f"([{_SOUTHEAST_ASIAN}{_EAST_ASIAN}{_EMOJI}]+)")
 _HAS_ALPHABET = re.compile(f"[{_SOUTHEAST_ASIAN}\u1100-\u11ff]").search
 _IS_EMOJI = re.compile(f"[{_EMOJI}]").match
 # Accents that no letter absorbed, and the selectors of a character's style.
 _IS_IGNORED = re.compile("[\u0300-\u036f\ufe00-\ufe0f\U000e0100-\U000e01ef]").match
 
-_LINK = re.compile(r"\[([^][]*+)\]\(https?://[^\s()]*+(?:\([^\s()]*+\)[^\s()]*+)?\)")
-_EMPHASIS = re.compile(r"(?<!\d)(\*{1,3}|~~)([^*~\n]++)\1")
+_ADDRESS = r"https?://[^\s()]*+(?:\([^\s()]*+\)[^\s()]*+)?"
+_LINK = re.compile(rf'\[([^][]*+)\]\({_ADDRESS}(?: "[^"\n]*+")?\)')
+# As on a page, un**believ**able has marks, but 3*4*5 and x**2 + y**2 have none.
+_PAIRS = {
+    mark: re.compile(rf"{opens}{pair}(?!\s)((?:(?!{pair}).)++)(?<!\s){pair}")
+    for mark, pair, opens in [
+        ("**", r"\*\*", r"(?!(?<=[A-Za-z0-9)\]%])\*++(?![A-Za-z]{2,}+\*\*)[A-Za-z0-9(\[$])"),
+        ("*", r"\*", r"(?<![\w)\]%）^*])"),
+        ("`", "`", "(?<![A-Za-z])"),  # where it stands for an apostrophe
+        ("~~", "~~", ""),
+    ]
+}
 # Normalizing takes quadratic time over a run of combining marks, so it is given short parts.
 _PARTS = re.compile(r".{1,400}(?:\s|\Z)|.{1,400}", re.DOTALL)
 # It takes in short gaps, so that a text in any script is a few long stretches.
@@ -43,12 +53,13 @@ _THREE_BITS = bytes(byte if byte == _SPACE else _DIGITS[byte % 8] for byte in ra
 _PAD = b"00"  # keeps a code clear of InnoDB's stop words and its minimum length
 
 
-def without_marks(text: str) -> str:
-    """Drops the Markdown that can fall inside a word or a phrase: emphasis, and links' targets."""
+def without_marks(text: str, *, keeping: str = "") -> str:
+    """Drops the Markdown that can fall inside a word or a phrase: its marks, and links' targets."""
     if "](" in text:
         text = _LINK.sub(lambda link: link[1], text)
-    if "*" in text or "~~" in text:
-        text = _EMPHASIS.sub(lambda emphasis: emphasis[2], text)
+    for mark, pair in _PAIRS.items():
+        if mark in text and mark != keeping:
+            text = pair.sub(lambda marked: marked[1], text)
     return text
 
 
@@ -128,4 +139,4 @@ def _overlapping_pieces(run: re.Match[str]) -> str:
     text = run[0]
     if not _HAS_ALPHABET(text):
         return " ".join(set(map(add, text, text[1:] + " ")))  # the same pieces, made faster
-    return " ".join([text[i : i + (2 if c >= "\u2600" else 4)] for i, c in enumerate(text)])
+    return " ".join([text[i : i + (2 if c >= "\u2300" else 4)] for i, c in enumerate(text)])

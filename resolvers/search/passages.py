@@ -14,7 +14,9 @@ from rostra.resolvers.search.terms import Search, terms_of
 LENGTH = 240
 _LEAD = 60  # how much comes before the match
 _STEP = 1000
-_BLOCK_MARKS = re.compile(r"^[ \t]*+(?:#{1,6} |[-*+] )|`+", re.MULTILINE)
+_BLOCK_MARKS = re.compile(
+    r"^[ \t]*+(?:#{1,6} |[-*+] |(?:> )++|[-*_=|:][-*_=|: \t]{2,}+$)|`+", re.MULTILINE
+)
 
 
 class Fragment(NamedTuple):
@@ -25,7 +27,9 @@ class Fragment(NamedTuple):
 def passage(text: str, search: str) -> list[Fragment]:
     """One line of plain text around the longest term, in pieces. The start, if none is there."""
     terms = terms_of(checked("search", Search, search) or "")
-    line = " ".join(_BLOCK_MARKS.sub(_unless_apostrophe, words.without_marks(text)).split())
+    # Without its marks, struck text would read as if it were meant.
+    unmarked = words.without_marks(text, keeping="~~")
+    line = " ".join(_BLOCK_MARKS.sub(_unless_apostrophe, unmarked).split())
     found, end = _first(line, terms)
     near = max(0, min(found - _LEAD, len(line) - LENGTH))
     start, stop = _word_edge(line, near), _word_edge(line, near + LENGTH)

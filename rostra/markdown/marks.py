@@ -12,6 +12,7 @@ Rule = Callable[[StateInline, bool], bool]
 # Two backticks open a quotation in TeX and in much older text. As code they enclose one word,
 # or something with a backtick in it.
 _DOUBLE_BACKTICK_CODE = re.compile(r"``(?:`|[^`\s]{1,200}``|[^`]{0,200}`[^`])")
+_BOLD_INSIDE_WORD = re.compile(r"\*\*[A-Za-z]{2,}+\*\*")
 
 
 def _is_cjk(character: str) -> bool:
@@ -40,7 +41,8 @@ def _adjusted(rule: Rule) -> Rule:
             # CommonMark wants a space beside punctuation, and these scripts use no spaces.
             opens, closes = not after.isspace(), not before.isspace()
         elif run[0] == "*" and _is_product(before, after):
-            opens, closes = False, not (before.isdigit() and after.isdigit())  # `2**10`
+            opens = bool(_BOLD_INSIDE_WORD.match(state.src, start))
+            closes = not (before.isdigit() and after.isdigit())  # `2**10`
         else:
             return True
         for delimiter in state.delimiters[earlier:]:

@@ -117,6 +117,7 @@ def test_forgetting_leaves_no_text_in_the_cache():
         ("**스크립트(script)**는", "<strong>스크립트(script)</strong>는"),
         ("*注意。*然后~~不对。~~对", "<em>注意。</em>然后<s>不对。</s>对"),
         ("**Total: 3*4*5**, or *2*3*", "<strong>Total: 3*4*5</strong>, or <em>2*3</em>"),
+        ("un**believ**able", "un<strong>believ</strong>able"),
         ("*N*ote the **bus**es", "<em>N</em>ote the <strong>bus</strong>es"),
         ("``a`b`` and ``c``", "<code>a`b</code> and <code>c</code>"),
         (r"See \[1\], \[2, 3\] \(both old\)", "See [1], [2, 3] (both old)"),

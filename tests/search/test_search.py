@@ -27,7 +27,7 @@ FOUND = {
     "L'ÉCOLE de la Straße, ΟΔΟΣ άλφα, Øresund, İzmir": [
         *("ecole", "l’école", "e\u0301cole", "STRASSE", "οδός", "αλφα", "oresund", "izmir"),
     ],
-    "A well‑known **cost**–benefit [case](https://example.org/hidden) un*believ*ably made": [
+    "A well‑known **cost**–benefit [case](https://example.org/hidden) un**believ**ably made": [
         *("well-known", "well—known", '"well known"', "cost-benefit", '"case unbelievably"'),
     ],
     "GPT-4 gave 3*4*5 and 2.75\u00a0million in snake_case 🐍": [
@@ -36,6 +36,11 @@ FOUND = {
     "我覺得UberX應該**納**稅，票价并不高": [
         *("納稅", "覺", "高", "uberx", "得UberX應", "票价 我", "票价并不高", "「納稅，票价」"),
     ],
+    "price*quantity*days + 1.5M*12*6, x**2 + z**2": ["quantity", "days", "12", '"z 2"'],
+    "* 地铁**班次**很密，共5**万**元，用`缓存`策略，**深夜~~末班~~停运**了 ⭐⏰": [
+        *("班次很密", "5万元", "缓存策略", "深夜末班停运了", "⭐", "⏰"),
+    ],
+    'See [the ledger](https://example.org/hidden "Concealed") now': ['"ledger now"'],
     "無料のﾊﾞｽ 무료버스는 좋다": ["バス", "料の", "버스", "다"],
     "รถเมล์ฟรีช่วยลดรถติด ລົດເມຟຣີ ឡានក្រុង ဘတ်စ်ကား": ["ฟรี", "ลดรถติด", "ເມ", "ក្រុង", "ကား"],
     "Новый трамвай, नमस्ते दुनिया": ["ТРАМ", "новый", "दुनि"],
