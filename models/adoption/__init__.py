@@ -13,7 +13,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from rostra.models import migrations
+from rostra.models import migrations, tables
 from rostra.models.adoption.copying import copy, first
 from rostra.models.adoption.history import History
 from rostra.models.adoption.source import DialecticDatabase
@@ -35,7 +35,7 @@ def survey(connection: sa.Connection, now: datetime) -> Survey | None:
     source = DialecticDatabase(connection)
     if source.is_aside and _is_copied(connection):
         return None
-    source.refuse_surprises(reserved=first.metadata.tables.keys())
+    source.refuse_surprises(reserved={*first.metadata.tables, *tables.Row.metadata.tables})
     history = History(source, now)
     return Survey(
         rows=source.counts(),

@@ -17,15 +17,10 @@ def copy(source: DialecticDatabase, history: History) -> None:
         if rows:
             connection.execute(tables[table].insert(), rows)
 
-    def with_prose(table: str, complete: Callable[[Row], Row], *searched: str) -> None:
+    def with_prose(table: str, complete: Callable[[Row], Row]) -> None:
         known = {row["id"]: row for row in history.rows(table)}
         for page in source.pages(table):
             insert(table, [complete(row | known[row["id"]]) for row in page])
-            if searched:
-                texts = {row["id"]: "\n".join(row[name] for name in searched) for row in page}
-                insert(
-                    "search_texts", [{"id": i, "folded": t.casefold()} for i, t in texts.items()]
-                )
 
     for page in source.pages("verdict_schemas"):
         insert("verdict_schemas", page)
@@ -34,10 +29,10 @@ def copy(source: DialecticDatabase, history: History) -> None:
     for page in source.pages("system_keys"):
         insert("system_keys", [key | {"scopes": '["organize"]'} for key in page])
     insert("agents", _agents(history))
-    with_prose("topics", _topic, "title", "summary")
+    with_prose("topics", _topic)
     for table in ("signups", "camps", "rounds"):
         insert(table, history.rows(table))
-    with_prose("arguments", _argument, "content")
+    with_prose("arguments", _argument)
     with_prose("verdicts", _verdict)
     insert("members", [row for debate in history.debates.values() for row in debate.members()])
 

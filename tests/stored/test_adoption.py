@@ -359,6 +359,8 @@ def test_what_adoption_would_lose_is_refused_before_anything_changes(dialectic):
     surprises = {
         "topics.notes": ("ALTER TABLE topics ADD notes TEXT", "ALTER TABLE topics DROP notes"),
         "table events": ("CREATE TABLE events (id INT)", "DROP TABLE events"),
+        "table webhooks": ("CREATE TABLE webhooks (id INT)", "DROP TABLE webhooks"),
+        "table search_topics": ("CREATE TABLE search_topics (id INT)", "DROP TABLE search_topics"),
         "table votes": (
             "CREATE TABLE votes (id CHAR(36), FOREIGN KEY (id) REFERENCES topics (id))"
             " DEFAULT CHARSET = utf8mb4",
