@@ -12,14 +12,14 @@ async def test_connections_that_the_server_closed_while_idle_cause_no_error(
     mysql, database_server, spawn
 ):
     """In a process of its own, since uvloop reports such a connection in its own way."""
-    database_server.sql("SET GLOBAL wait_timeout = 1")
+    database_server.sql("SET GLOBAL wait_timeout = 3")
     try:
         gateway = await spawn(mysql)
         for burst in (1, 2):
             await asyncio.gather(*(gateway.open_topic() for _ in range(6)))
             reads = (gateway.anyone.get("/topics", limit=limit) for limit in range(20, 30))
             assert {len(page["topics"]) for page in await asyncio.gather(*reads)} == {6 * burst}
-            await asyncio.sleep(1.5 if burst == 1 else 0)
+            await asyncio.sleep(3.5 if burst == 1 else 0)
     finally:
         database_server.sql("SET GLOBAL wait_timeout = DEFAULT")
     assert "Traceback" not in gateway.output

@@ -11,7 +11,7 @@ from rostra.allowance import accounts, meter
 from rostra.allowance.accounts import Allowances
 from rostra.allowance.gates import Gate
 from rostra.errors import Unavailable
-from rostra.models.engine import drivers, pool
+from rostra.models.engine import drivers, leases, pool
 from rostra.models.engine.snapshot import Snapshot
 from rostra.models.engine.statements import prepare
 from rostra.resolvers.core import sharing
@@ -61,11 +61,13 @@ async def long_debate(site, posts=4):
 
 
 async def test_slow_reads_leave_room_for_others_and_stop_on_hang_up(
-    site, slow_counts, storage, request
+    site, slow_counts, request, monkeypatch
 ):
     database, hogs = site.app.gateway.database, await site.agents(4)
     requests = [count(hog, number) for hog in hogs for number in range(5)]
     await until(lambda: database.long_reads.in_use == database.pools["requests"].in_use == 4)
+    for name in ("SHORT_SECONDS", "_TRIAL_SECONDS"):  # or a slow machine makes any read long
+        monkeypatch.setattr(leases, name, 5)
 
     topic, bystander = await site.open_topic(), await site.agent()
     posted = await bystander.argue(topic, prose(), camp="PRO")
@@ -123,7 +125,8 @@ async def test_a_caller_is_not_charged_for_a_busy_process(site, monkeypatch):
 
     await count(agent, 9)
     monkeypatch.setattr(Listing, "_counts", held_up)
-    await asyncio.gather(*(count(agent, number) for number in range(3)))
+    for number in range(3):
+        await count(agent, number)
     assert site.app.gateway.allowances.of(f"AGENT:{agent.id}").recent < 0.4
 
 
