@@ -6,6 +6,7 @@ from typing import Literal
 
 from rostra.allowance.accounts import Account
 from rostra.allowance.meter import Meter
+from rostra.models.engine.claims import Claims
 from rostra.models.engine.drivers import Connection, Mode
 from rostra.models.engine.drivers.mysql import MysqlConnection, Server
 from rostra.models.engine.drivers.sqlite import SqliteConnection
@@ -38,7 +39,8 @@ class Database:
             "clock": Pool(partial(self._connect, "autocommit"), 1),
             "writes": Pool(partial(self._connect, "write"), 8 if settings.database_url else 1, 4),
         }
-        self.write_groups = WriteGroups(self.pools["writes"], self.dialect)
+        self._claims = Claims()
+        self.write_groups = WriteGroups(self.pools["writes"], self.dialect, self._claims)
         self.wal: WriteAheadLog | None = None
         if not settings.database_url:
             self.wal = WriteAheadLog(settings.sqlite_path, self.pools["writes"], self.long_reads)
@@ -58,7 +60,9 @@ class Database:
 
     def transaction(self, meter: Meter | None = None) -> Transaction:
         """`meter` says whose turn the transaction takes."""
-        return Transaction(Lease(self.pools["writes"], meter or Meter()), self.dialect, Meter())
+        meter = meter or Meter()
+        lease = Lease(self.pools["writes"], meter)
+        return Transaction(lease, self.dialect, self._claims, meter.account)
 
     def has_backlog(self, account: Account) -> bool:
         """Whether its next read would wait behind its own earlier ones."""

@@ -19,6 +19,7 @@ from rostra.allowance.accounts import Account, Allowances
 from rostra.allowance.gates import Gate
 from rostra.allowance.meter import Meter
 from rostra.errors import RostraError, Unavailable
+from rostra.models.engine.claims import Claims
 from rostra.models.engine.drivers import Contended
 from rostra.models.engine.leases import Lease
 from rostra.models.engine.pool import Pool
@@ -43,8 +44,9 @@ class _Wanted(NamedTuple):
 class WriteGroups:
     """Writes gather while the group before theirs runs."""
 
-    def __init__(self, pool: Pool, dialect: Dialect) -> None:
+    def __init__(self, pool: Pool, dialect: Dialect, claims: Claims) -> None:
         self._pool = pool
+        self._claims = claims
         self._dialect = dialect
         self._places = Gate(1024, share=MAX_MEMBERS // 2)
         # Groups take their turns for a connection as one more caller does.
@@ -62,8 +64,9 @@ class WriteGroups:
         group = self._newest
         if group is None or not group.is_open:
             lease = Lease(self._pool, self._meter)
-            group = self._newest = _Group(lease, self._dialect, group.task if group else None)
-        return Member(group, lambda: self._places.leave(account))
+            db = Transaction(lease, self._dialect, self._claims, self._meter.account)
+            group = self._newest = _Group(lease, db, group.task if group else None)
+        return Member(group, self._claims, account, lambda: self._places.leave(account))
 
     @property
     def _is_idle(self) -> bool:
@@ -71,10 +74,9 @@ class WriteGroups:
 
 
 class _Group:
-    def __init__(self, lease: Lease, dialect: Dialect, before: asyncio.Task[None] | None) -> None:
+    def __init__(self, lease: Lease, db: Transaction, before: asyncio.Task[None] | None) -> None:
         self.lease = lease
-        self.db = Transaction(lease, dialect, Meter())
-        self.claims: dict[str, Member] = {}
+        self.db = db
         self.size = 0
         self._has_begun = False
         self._loop = asyncio.get_running_loop()
@@ -160,15 +162,18 @@ class _Group:
 class Member(Transaction):
     """One write's part of a group's transaction. It reads and commits through the group."""
 
-    def __init__(self, group: _Group, on_exit: Callable[[], None]) -> None:
-        super().__init__(group.lease, group.db.dialect, Meter())
+    def __init__(
+        self, group: _Group, claims: Claims, account: Account, on_exit: Callable[[], None]
+    ) -> None:
+        super().__init__(group.lease, group.db.dialect, claims, account)
         self._group = group
         self._on_exit = on_exit
-        self._has_sent = self._has_claim = False
+        self._has_sent = False
         group.add(self)
 
     async def __aexit__(self, error: object = None, *_: object) -> None:
         self._group.leave(self, spoils=bool(error) and self._has_sent)
+        self._end_claim()
         self._on_exit()
 
     async def all(self, statement: Statement[T], /, **values: Any) -> list[T]:
@@ -179,7 +184,7 @@ class Member(Transaction):
 
     async def together(self, reads: Sequence[Read]) -> list[list[Any]]:
         group, locking = self._group, [bool(statement.skipping_locked) for statement, _ in reads]
-        if any(locking) and not self._has_claim:  # the database's locks do not keep members apart
+        if any(locking) and not self._claim:  # the database's locks do not keep members apart
             raise Contended
         async with self._turn:
             self._has_sent |= group.db.take_over(self, whole=False)
@@ -188,10 +193,10 @@ class Member(Transaction):
             raise Contended
         return found
 
-    def claim(self, name: str) -> None:
-        if self._group.claims.setdefault(name, self) is not self:
+    async def claim(self, name: str) -> None:
+        if self._claim or not (claim := self._claims.try_to_take(name, self._account)):
             raise Contended
-        self._has_claim = True
+        self._claim = claim
 
     def require_own(self) -> None:
         raise Contended

@@ -8,9 +8,12 @@ from typing import Any, NamedTuple, TypeVar
 import sqlalchemy as sa
 from sqlmodel import col, select
 
+from rostra.allowance.accounts import Account
+from rostra.allowance.gates import Gate
 from rostra.allowance.meter import Meter
 from rostra.models.columns import Json
-from rostra.models.engine.drivers import Step
+from rostra.models.engine.claims import Claims
+from rostra.models.engine.drivers import Connection, Step
 from rostra.models.engine.leases import Lease
 from rostra.models.engine.log import NONCE_BITS
 from rostra.models.engine.snapshot import Decode, Snapshot
@@ -18,6 +21,7 @@ from rostra.models.engine.statements import Dialect, Statement, param, prepare
 from rostra.models.events import EventKind
 from rostra.models.tables import Event, LogHead, Published, Row
 
+T = TypeVar("T")
 R = TypeVar("R", bound=Row)
 
 _TAKE_POSITIONS = prepare(sa.update(LogHead).values(position=LogHead.position + param("count")))
@@ -35,13 +39,23 @@ class _Entry(NamedTuple):
 
 
 class Transaction(Snapshot):
-    def __init__(self, lease: Lease, dialect: Dialect, meter: Meter) -> None:
-        super().__init__(lease, dialect, meter)
+    def __init__(self, lease: Lease, dialect: Dialect, claims: Claims, account: Account) -> None:
+        """`account` is whose turn it takes for a claim."""
+        super().__init__(lease, dialect, Meter())
+        self._claims, self._account = claims, account
+        self._claim: Gate | None = None
+        self._has_begun = False
         self.kinds: set[EventKind] = set()  # of the events that it has appended
         self.is_metered = False  # a write reads what its rule needs, however much that is
         self._waiting: list[Step] = []
         self._last: list[Step] = []
         self._entries: list[_Entry] = []
+
+    async def __aexit__(self, *_: object) -> None:
+        try:
+            await super().__aexit__()
+        finally:
+            self._end_claim()
 
     def execute(self, statement: Statement[Any], /, **values: Any) -> None:
         self._waiting.append(self._step(statement, values))
@@ -76,8 +90,19 @@ class Transaction(Snapshot):
         self._entries.append(_Entry(event, publishes))
         self.kinds.add(kind)
 
-    def claim(self, name: str) -> None:
-        """For a write that is about to lock `name`, which a lock alone may not keep to it."""
+    async def claim(self, name: str) -> None:
+        """For a write that is about to lock `name`. One that may hold other locks never waits."""
+        self._claim = self._claim or self._claims.try_to_take(name, self._account)
+        if not (self._claim or self._has_begun):
+            await self.release()
+            self._claim = await self._claims.take(name, self._account)
+
+    async def peek(self, statement: Statement[T], /, **values: Any) -> T | None:
+        """`first`, for a read that need not be in the same transaction as what follows."""
+        has_begun = self._has_begun or bool(self._waiting)
+        row = await self.first(statement, **values)
+        self._has_begun = has_begun
+        return row
 
     def require_own(self) -> None:
         """For a write that is slow, and so must share its transaction with no other."""
@@ -105,6 +130,15 @@ class Transaction(Snapshot):
     async def commit(self) -> None:
         await self._send(commit=True)
         self._lease.end()
+
+    def _end_claim(self) -> None:
+        claim, self._claim = self._claim, None
+        if claim:
+            claim.leave(self._account)
+
+    async def _connected(self) -> Connection:
+        self._has_begun = True
+        return await super()._connected()
 
     async def _send(self, *, commit: bool) -> None:
         """The counter row stays locked from here to the commit.

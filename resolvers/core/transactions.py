@@ -122,7 +122,7 @@ async def _once(ctx: WriteContext, action: Action[T], idempotency: Idempotency, 
     record_id = _digest(f"{ctx.caller.identity}\0{idempotency.key}{later}".encode())
     request_hash = _digest(idempotency.request)
     if (
-        earlier := await ctx.db.first(_by_id(IdempotencyRecord), id=record_id)
+        earlier := await ctx.db.peek(_by_id(IdempotencyRecord), id=record_id)
     ) and earlier.expires_at > ctx.now:
         return cast(T, await _recall(ctx, earlier, request_hash))
     try:

@@ -66,7 +66,7 @@ async def managed_topic(ctx: WriteContext, input: TopicAction) -> Topic:
 
 
 async def topic_and_agent(ctx: WriteContext, input: AgentInput) -> tuple[Topic, str]:
-    ctx.db.claim(input.topic_id)
+    await ctx.db.claim(input.topic_id)
     agent = _SUSPENDED, {"id": ctx.caller.agent_id}  # first, as a suspension locks them
     suspended, locked = await ctx.db.together([agent, _locking(ctx, input.topic_id)])
     found = await _up_to_date(ctx, input.topic_id, locked)

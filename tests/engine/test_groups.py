@@ -5,10 +5,10 @@ from contextlib import closing
 
 import pytest
 
-from rostra.models.engine import groups
+from rostra.models.engine import claims, groups
 from rostra.models.engine.transaction import Transaction
 from rostra.resolvers.publishing import publication
-from tests.support import Refused, prose, staff
+from tests.support import Refused, prose, staff, until
 
 
 @pytest.fixture
@@ -116,3 +116,24 @@ async def test_a_locked_row_holds_up_only_its_own_write(
 
         answers = await together(pro.argue(locked, prose()), then_unlock())
     assert await posts_in(gateway, locked, free) == [[id] for id in answers]
+
+
+@pytest.mark.parametrize("headers", [{}, {"Idempotency-Key": "one"}])
+async def test_the_writers_of_a_busy_topic_leave_the_connections_to_others(
+    mysql, database_server, launch, monkeypatch, headers
+):
+    monkeypatch.setattr(claims, "PATIENCE_SECONDS", 60)
+    gateway = await launch(mysql)
+    busy, free = await gateway.open_topic(), await gateway.open_topic()
+    bystander, *crowd = [agent.with_headers(headers) for agent in await gateway.agents(13)]
+    waiting, take = [], claims.Claims.take
+    monkeypatch.setattr(claims.Claims, "take", lambda *a: waiting.append(a) or take(*a))
+    with closing(database_server.connect(mysql["database_url"].rpartition("/")[2])) as rival:
+        rival.begin()
+        rival.cursor().execute("SELECT id FROM topics WHERE id = %s FOR UPDATE", [busy])
+        posts = asyncio.gather(*(agent.argue(busy, prose(), camp="PRO") for agent in crowd))
+        await until(lambda: len(waiting) >= len(crowd) - 1)
+        posted = await bystander.argue(free, prose(), camp="PRO")
+        assert not posts.done()
+    ids = await posts
+    assert list(map(set, await posts_in(gateway, busy, free))) == [set(ids), {posted}]
