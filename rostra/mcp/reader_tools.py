@@ -122,7 +122,7 @@ async def graphql(ctx: RequestContext, input: QueryInput) -> Result:
     if operation.kind is not OperationType.QUERY:
         raise BadInput("This tool runs only queries. To write, use the other tools.", field="query")
     answer = await operation.run(ctx)
-    if len(encoded := answer.encoded()) > MAX_ANSWER_BYTES:
+    if len(encoded := await answer.encoded_in_turns(ctx.meter)) > MAX_ANSWER_BYTES:
         raise TooLarge("The answer is past the limit of 1 MiB. Ask for fewer rows or fields.")
     notice = views.NOTICE.replace('"untrusted"', '"data"')
     return {"notice": notice, **orjson.loads(encoded)}

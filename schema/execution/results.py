@@ -1,12 +1,14 @@
 """What running an operation gives, and how a field's failure spreads through it."""
 
+import io
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-import orjson
 from graphql import GraphQLError
 
+from rostra.allowance.meter import Meter
 from rostra.errors import RostraError
+from rostra.schema.execution import encoding
 from rostra.schema.execution.errors import Formatted, formatted
 from rostra.schema.execution.plans import Field
 
@@ -19,16 +21,30 @@ class Result:
     errors: list[Formatted] = field(default_factory=list)
     causes: list[RostraError] = field(default_factory=list)
     extensions: dict[str, Any] | None = None
+    size: int = 0  # roughly, in bytes
 
     def without_data(self) -> "Result":
         return replace(self, data=None)
 
     def encoded(self) -> bytes:
+        return encoding.whole(self._response())
+
+    async def encoded_in_turns(self, meter: Meter) -> bytes:
+        if self.size <= encoding.PIECE_BYTES:
+            return self.encoded()
+        with meter.account.holding(self.size), io.BytesIO() as text:
+            for piece in encoding.pieces(self._response(), self.size):
+                text.write(piece)
+                if meter.is_due():
+                    await meter.pace()
+            return text.getvalue()
+
+    def _response(self) -> dict[str, Any]:
         whole: dict[str, Any] = {"errors": self.errors} if self.errors else {}
         whole["data"] = self.data
         if self.extensions:
             whole["extensions"] = self.extensions
-        return orjson.dumps(whole, option=orjson.OPT_UTC_Z)
+        return whole
 
 
 class Failure(NamedTuple):

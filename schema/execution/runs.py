@@ -36,14 +36,14 @@ _AWAITABLE = (asyncio.Future, CoroutineType)
 class AnswerSize:
     def __init__(self, meter: Meter) -> None:
         self._meter = meter
-        self._objects = self._characters = self._unreported = 0
+        self._objects = self.characters = self._unreported = 0
 
     def add(self, objects: int = 0, characters: int = 0) -> None:
         self._objects += objects
-        self._characters += characters
+        self.characters += characters
         if self._objects > MAX_OBJECTS:
             raise _too_much(f"{MAX_OBJECTS:,} objects")
-        if self._characters > MAX_CHARACTERS:
+        if self.characters > MAX_CHARACTERS:
             raise _too_much(f"{MAX_CHARACTERS:,} characters")
         self._unreported += objects * _OBJECT_BYTES + characters
         if self._unreported > _REPORTED_BYTES:
@@ -68,7 +68,8 @@ class Run:
         self._variables = variables[0]
         objects = await self._select(fields, roots, variables)
         if not self._failed:
-            return list(map(Result, objects))
+            size = self._size.characters // (len(objects) or 1)
+            return [Result(data, size=size) for data in objects]
         await self._meter.pace()  # a read that was stopped fails as a whole
         return list(map(settled, objects))
 

@@ -190,7 +190,8 @@ class _Exchange:
         for cause in () if ctx.stored else result.causes:
             if isinstance(cause, RateLimited | Unavailable):
                 raise cause
-        return self._answer(200, [], result.encoded()), bool(result.errors)
+        encoded = await result.encoded_in_turns(ctx.meter)
+        return self._answer(200, [], encoded), bool(result.errors)
 
     async def _refuse(self, error: RostraError) -> None:
         if isinstance(error, _Refusal):

@@ -58,7 +58,7 @@ class Stream:
         await self._send({"type": "http.response.body", "body": body})
 
     async def _answer(self, ctx: RequestContext, operation: Operation, body: "_Body") -> None:
-        payload = (await answer(self._request, ctx, operation)).encoded()
+        payload = await (await answer(self._request, ctx, operation)).encoded_in_turns(ctx.meter)
         body.begin(None)
         body.finish(self._framing.result(payload, None) + self._framing.closing)
         hold_until_drained(ctx.account, len(payload), body.when_drained)

@@ -214,7 +214,8 @@ class Session:
         try:
             async with ctx:
                 await drained(self.wire)
-                payload = (await operation.run(ctx)).encoded()
+                result = await operation.run(ctx)
+            payload = await result.encoded_in_turns(ctx.meter)
         except Exception as error:
             self.fail(id, public_error(error))
         else:
