@@ -6,7 +6,7 @@ from functools import partial
 
 import prometheus_client
 
-from rostra import cli, metrics
+from rostra import cli, metrics, server
 from rostra.caches.answers import AnswerCache
 from rostra.models.engine.drivers import mysql, sqlite, took_too_long
 from rostra.models.engine.groups import WriteGroups
@@ -49,7 +49,7 @@ def inline_sqlite_off() -> None:
 
 
 def gc_tuning_off() -> None:
-    gc.freeze = gc.set_threshold = lambda *_: None
+    server.Collector = gc.enable
 
 
 def own_executor_off() -> None:

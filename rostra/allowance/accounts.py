@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 
 from rostra.allowance import memory
 from rostra.allowance.arrivals import Arrivals
+from rostra.allowance.garbage import Collector
 from rostra.allowance.gates import Gate
 from rostra.errors import RateLimited
 
@@ -41,6 +42,8 @@ class Allowances:
         self.turns = Gate(1, 1)  # on the event loop, for work that has been long on it
         self.arrivals = Arrivals()
         self.documents = Gate(1, 1)  # for parsing long ones
+        self.collector: Collector | None = None  # in a process that does nothing but serve
+        self.heavy_until = 0.0  # the latest of its accounts'
         self._active: dict[str, Account] = {}
         self._referenced: WeakValueDictionary[str, Account] = WeakValueDictionary()
 
@@ -52,6 +55,8 @@ class Allowances:
         return account
 
     async def give_back_memory(self) -> None:
+        if self.collector:
+            self.collector.collect_if_due(is_busy=monotonic() < self.heavy_until)
         if self.most_held - self.held > _WORTH_GIVING_BACK:
             self.most_held = self.held
             memory.give_back()
@@ -89,7 +94,7 @@ class Account:
 
     def note_heavy(self) -> None:
         """A caller's requests tend to be alike, so its next few are taken to be heavy too."""
-        self._heavy_until = monotonic() + 1
+        self._heavy_until = self.process.heavy_until = monotonic() + 1
 
     @property
     def is_heavy(self) -> bool:

@@ -13,6 +13,7 @@ from rostra.errors import RateLimited, RostraError, TooLarge
 MAX_BYTES = 64 * 2**20
 SLICE_SECONDS = 0.002  # how long one request may keep the event loop
 _TURNS_BETWEEN_SLICES = 10  # of the event loop: a short request needs several
+_LARGE_BYTES = 64 * 1024
 _HEAVY_SECONDS = 0.01
 _HEAVY_BYTES = 256 * 1024
 
@@ -39,7 +40,7 @@ class Meter:
         self._loaded = self._built = self._held = 0
         self._slice_began: float | None = None
         self._cpu_at_slice = 0.0
-        self._has_turn = False
+        self._takes_turns = self._has_turn = False
         self._pause: asyncio.Task[None] | None = None
 
     @cached_property
@@ -110,7 +111,7 @@ class Meter:
     async def pace(self) -> None:
         """Lets other requests run, if this one has kept the event loop for a whole slice.
 
-        A heavy request also waits for a turn before each slice.
+        From then on it waits for a turn before each slice, as all of a heavy caller's do.
         """
         while self.is_due():
             if self.stopped:
@@ -120,15 +121,22 @@ class Meter:
                 self._pause = self.loop.create_task(self._wait_for_turn())
             await asyncio.shield(self._pause)  # all of the request's tasks wait for one turn
 
+    async def take_turn(self) -> None:
+        """Before work that may fill a slice, and cannot pause."""
+        self._takes_turns, self._slice_began = True, None
+        await self.pace()
+
     def _is_heavy(self) -> bool:
         if self.spent > _HEAVY_SECONDS or self._held > _HEAVY_BYTES:
             self.account.note_heavy()
-        return self.account.is_heavy
+        is_large = self._takes_turns or self._held > _LARGE_BYTES
+        return self.account.is_heavy or (is_large and not self.account.is_own_work)
 
     def _charge_slice(self) -> None:
         if self._slice_began is not None and monotonic() - self._slice_began > SLICE_SECONDS:
             began, self._cpu_at_slice = self._cpu_at_slice, thread_time()
-            self.charge(self._cpu_at_slice - began)
+            self.charge(seconds := self._cpu_at_slice - began)
+            self._takes_turns |= seconds > SLICE_SECONDS
 
     def _end_slice(self) -> None:
         self._slice_began = None

@@ -66,7 +66,7 @@ class LocalGateway:
         # It answers only this machine, and under no public address.
         own = {"public_url": None, "rate_limits": False}
         self._app = create_app(self.settings.model_copy(update=own))
-        tune_interpreter()
+        tune_interpreter(self._app)
         handlers = {each: signal.getsignal(each) for each in (signal.SIGINT, signal.SIGTERM)}
         with socket.create_server((HOST, 0)) as listener:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

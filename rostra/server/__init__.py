@@ -1,11 +1,11 @@
 """Serving the application with uvicorn. Only this package knows of its insides."""
 
-import gc
 import sys
 from typing import Any
 
 import uvicorn
 
+from rostra.allowance.garbage import Collector
 from rostra.app import App, address_served, create_app
 from rostra.http.requests import MAX_BODY
 from rostra.server.http import HttpProtocol
@@ -46,16 +46,12 @@ def worker_app(served_at: str) -> App:
     """What each process of `rostra serve` runs."""
     app = create_app()
     app.gateway.served_at = served_at
-    tune_interpreter()
+    tune_interpreter(app)
     return app
 
 
-def tune_interpreter() -> None:
+def tune_interpreter(app: App) -> None:
     """For a process that serves, once it has imported all that it needs."""
-    # Requests make many short-lived objects and few cycles. With the defaults, a third of a read
-    # goes to collections that walk the imported libraries again and again.
-    gc.freeze()
-    gc.set_threshold(10_000, 2, 20)  # young collections of more would hold up live delivery
-    gc.enable()
+    app.gateway.allowances.collector = Collector()
     # A busy thread keeps the interpreter for this long after each system call of the event loop.
     sys.setswitchinterval(0.0005)

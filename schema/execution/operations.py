@@ -121,8 +121,9 @@ async def prepare_aside(ctx: Context, query: str, name: str | None) -> None:
 
     try:
         if len(query) <= SHORT_DOCUMENT:
-            await ctx.meter.pace()
-            _prepared[query, name] = prepare()
+            await ctx.meter.take_turn()
+            if (query, name) not in _prepared:
+                _prepared[query, name] = prepare()
             return
         limits.check_text(query)
         await documents.enter(ctx.account)
