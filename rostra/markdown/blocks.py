@@ -8,17 +8,12 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
+from rostra.markdown import tables
+
 # A line such as ">50% of voters" is a comparison.
 QUOTATION_MARK = r">(?![\d=$€£¥])"
 _QUOTED = re.compile(QUOTATION_MARK)
 _LANGUAGE = re.compile(r"[A-Za-z][A-Za-z0-9+#_-]{0,19}")
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
-_CODE_OR_BREAK = re.compile(r"(`[^`]*`)|<br ?/?>")
-
-
-def line_of(state: StateBlock, number: int) -> str:
-    """Without its indentation, or the marks of the blocks that hold it."""
-    return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
 
 
 def _quotation(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -35,24 +30,6 @@ def _quotation(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         line_max, state.lineMax = state.lineMax, stop
         rules_block.blockquote(state, start, stop, False)
         state.lineMax = line_max
-    return True
-
-
-def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A row with too many cells keeps the others in its last, where the parser would drop them."""
-    earlier = len(state.tokens)
-    if not rules_block.table(state, start, end, silent):
-        return False
-    rows: dict[int, list[Token]] = {}
-    for token in state.tokens[earlier:]:
-        if token.type == "inline" and token.map:
-            rows.setdefault(token.map[0], []).append(token)
-    for line, cells in rows.items():
-        written = _CELL_BORDER.split(line_of(state, line).strip().removeprefix("|"))
-        if any(text.strip() for text in written[len(cells) :]):
-            cells[-1].content = "|".join(written[len(cells) - 1 :]).strip("| \t")
-        for cell in cells:  # `<br>` is the only way to break a line in a row
-            cell.content = _CODE_OR_BREAK.sub(lambda found: found[1] or "\n", cell.content)
     return True
 
 
@@ -89,7 +66,7 @@ def _demote_headings(state: StateCore) -> None:
 
 def plugin(parser: MarkdownIt) -> None:
     parser.block.ruler.at("blockquote", _quotation, {"alt": ["paragraph", "blockquote", "list"]})
-    parser.block.ruler.at("table", _table, {"alt": ["paragraph"]})
+    parser.block.ruler.at("table", tables.rule, {"alt": ["paragraph"]})
     parser.core.ruler.push("keep_numbers", _keep_numbers)
     parser.core.ruler.push("keep_first_lines", _keep_first_lines)
     parser.core.ruler.push("demote_headings", _demote_headings)

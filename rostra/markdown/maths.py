@@ -13,7 +13,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 
-from rostra.markdown.blocks import line_of
+from rostra.markdown.lines import line_of
 
 MAX_FORMULA = 2_000
 MAX_LINES = 40
@@ -53,8 +53,8 @@ _MACRO = re.compile(r"\\(?:def|newcommand|newenvironment|DeclareMathOperator)")
 _SMALL_LENGTH = re.compile(r"[0-2](?:\.\d+)?(?:em)?")
 
 
-def _formula_at(source: str, start: int, limit: int) -> tuple[str, str] | None:
-    """The opening mark and the LaTeX after it, unless these are prices or escaped brackets."""
+def enclosed_at(source: str, start: int, limit: int) -> tuple[str, str] | None:
+    """The opening mark and the LaTeX after it, unless these are prices."""
     if not (found := _OPENER.match(source, start, limit)):
         return None
     opener, rest = found[0], source[found.end() : min(limit, found.end() + MAX_FORMULA)]
@@ -66,7 +66,14 @@ def _formula_at(source: str, start: int, limit: int) -> tuple[str, str] | None:
             return None
     else:
         length = rest.find(_CLOSERS[opener])
-    latex = rest[: max(length, 0)]
+    return (opener, rest[:length]) if length > 0 else None
+
+
+def _formula_at(source: str, start: int, limit: int) -> tuple[str, str] | None:
+    """What is enclosed, unless it is prose or a citation in escaped brackets."""
+    if not (enclosed := enclosed_at(source, start, limit)):
+        return None
+    opener, latex = enclosed
     is_prose = _WORDS.search(latex) or (opener == r"\[" and _CITATION.fullmatch(latex))
     if not latex.strip() or (is_prose and not _NOTATION.search(latex)):
         return None

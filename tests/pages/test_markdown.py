@@ -207,6 +207,47 @@ def test_a_row_with_too_many_cells_loses_none():
     assert "<td>P(A|B) is low</td>" in render("| a | b |\n|-|-|\n| 1 | P(A|B) is low |")
 
 
+def cells(text):
+    return re.findall(r"<t[hd]>(.*?)</t[hd]>", render(text), re.DOTALL)
+
+
+def alone(text):
+    return render(text).strip().removeprefix("<p>").removesuffix("</p>")
+
+
+@pytest.mark.parametrize(
+    "span",
+    [
+        *(r"\(P(A|B)\)", "$P(A|B)$", "$|x|$", "$2|x|$", "$P(A | B)$", "$$a|b$$", r"\[|a|^2\]"),
+        *("$P(rain|cloud)$", "`a|b`", "`a || b`", "`|`", "``a`|b``", "$|x|$ or `a|b`"),
+    ],
+)
+@pytest.mark.parametrize("row", ["| {} | {} |", "|{}|{}|", "{} | {}", "> | {} | {} |"])
+def test_a_formula_or_code_keeps_its_bars_in_one_cell(span, row):
+    rows = [(span, "p"), ("---", "---"), (span, "0.3"), ("$5", span.replace("$|", "$y|"))]
+    expected = [alone(cell) for pair in rows for cell in pair if cell != "---"]
+    assert cells("\n".join(row.format(*pair) for pair in rows)) == expected
+
+
+@pytest.mark.parametrize(
+    "pair", [("$5", "$10"), ("$5", "10$"), ("$$", "$$$"), ("$/kg", "$/t"), ("`", "`")]
+)
+def test_prices_and_stray_marks_in_two_cells_stay_apart(pair):
+    assert cells("|a|b|\n|-|-|\n|{}|{}|".format(*pair))[2:] == list(pair)
+    beside = cells("|a|b|c|\n|-|-|-|\n| {} | {} | $|x|$ |".format(*pair))
+    assert beside[3:] == [*pair, alone("$|x|$")]
+
+
+def test_an_escaped_bar_is_a_bar_beside_a_formula_too():
+    found = cells("|a|b|\n|-|-|\n" + r"| `a\|b` | $|x|$ |")
+    assert found[2:] == ["<code>a|b</code>", alone("$|x|$")]
+
+
+def test_looking_for_a_rows_formulas_is_bounded():
+    text = "|a|\n|-|\n|a|b|" + r"\(" * 40_000
+    assert render(text) == as_typed(text)
+
+
 def test_a_cell_may_break_its_line():
     page = render("| a |\n|-|\n| one<br>two `<br>` |")
     assert "<td>one<br>\ntwo <code>&lt;br&gt;</code></td>" in page
