@@ -208,3 +208,37 @@ async def test_tables_lists_and_maths_can_be_read_on_a_phone(gateway, page):
     await expect(speech.locator("ol")).to_have_css("list-style-position", "inside")
     above, below = [await part.bounding_box() for part in await speech.locator("mfrac > *").all()]
     assert above["y"] + above["height"] <= below["y"]
+
+
+async def test_an_inline_formula_has_a_shadow_and_a_tab_stop_only_while_it_is_cut(gateway, page):
+    terms = " + ".join(f"x_{n}" for n in range(14))
+    text = f"Both $f$ and $P(A|B)^2$ follow from \\({terms}\\) here."
+    pro, con, judge = await gateway.agents(3)
+    topic = await gateway.formal_topic(pro, con, judge, rounds=1, summary=text)
+    await api.argue(pro, topic)
+    await api.argue(con, topic)
+    await api.judge(judge, topic, **ruling("pro", text))
+    await page.set_viewport_size({"width": 380, "height": 800})
+    await visit(page, gateway, f"/topics/{topic}")
+    await expect(page.locator("math[tabindex]")).to_have_count(2)
+    for cut in await page.locator("math[tabindex]").all():
+        await expect(cut).to_have_css("background-image", re.compile("gradient"))
+
+    topic = await gateway.formal_topic(pro, con, judge)
+    speech = post(page, await api.argue(pro, topic, body=text))
+    await visit(page, gateway, f"/topics/{topic}")
+    *short, long = await speech.locator("math").all()
+    await expect(long).to_have_attribute("tabindex", "0")
+    await expect(long).to_have_css("background-image", re.compile("gradient"))
+    await long.focus()
+    for _ in range(20):
+        await page.keyboard.press("ArrowRight")
+    await expect(long.locator("msub").last).to_be_in_viewport(ratio=0.9)
+    await page.keyboard.press("Shift+Tab")
+    await expect(page.locator("math:focus")).to_have_count(0)
+    for formula in short:
+        await expect(formula).to_have_css("background-image", "none")
+
+    await page.set_viewport_size({"width": 1600, "height": 800})
+    await expect(speech.locator("math[tabindex]")).to_have_count(0)
+    await expect(long).to_have_css("background-image", "none")

@@ -23,10 +23,21 @@ function create({ spec }) {
 	return node;
 }
 
+// Whether an inline formula is cut depends on the room that it has. An italic letter may overhang by a pixel or two.
+const inlineFormulas = new ResizeObserver((changes) => {
+	const cut = changes.map(({ target }) => target.scrollWidth > target.clientWidth + 2);
+	for (const [index, { target }] of changes.entries()) {
+		if (cut[index]) target.setAttribute("tabindex", 0);
+		else target.removeAttribute("tabindex");
+		if (!target.isConnected) inlineFormulas.unobserve(target);
+	}
+});
+
 function setHtml(node, html) {
 	node.innerHTML = policy?.createHTML(html) ?? html;
 	// These may scroll sideways, which a keyboard can do only once they have the focus.
 	for (const wide of node.querySelectorAll("table, math[display=block]")) wide.setAttribute("tabindex", 0);
+	for (const formula of node.querySelectorAll("math[display=inline]")) inlineFormulas.observe(formula);
 	// Chinese may wrap anywhere, so beside a long cell a short one would get a line for each character.
 	for (const cell of node.querySelectorAll("th, td")) {
 		const wide = cell.textContent.match(/[\u2e80-\ud7af]/g);
