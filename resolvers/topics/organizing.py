@@ -32,8 +32,9 @@ async def advance(ctx: WriteContext, input: AdvanceInput) -> Topic:
     if input.from_status not in (None, topic.status):
         raise Conflict(f"The topic's status is now {topic.status.name}. Read it again.")
     if input.from_round not in (None, topic.current_round):
-        now = "none" if topic.current_round is None else topic.current_round
-        raise Conflict(f"The current round is now {now}. Read the topic again.")
+        # No number, since pages show this message and count rounds from 1.
+        now = "has no open round" if topic.current_round is None else "is now in another round"
+        raise Conflict(f"The topic {now}. Read it again.")
     if formal.awaits_verdict(topic) and not await ballots.all_cast(ctx, topic.id):
         raise Conflict("Every round is closed. The topic can complete once a judge has ruled.")
     await lifecycle.step(ctx, topic)

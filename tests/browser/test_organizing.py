@@ -189,7 +189,9 @@ async def test_a_stale_advance_does_not_close_the_next_round(gateway, page):
     send = button(dialog(page), "Close this round")
     before = await send.bounding_box()
     await send.click()
-    await expect(dialog(page).get_by_role("alert")).to_contain_text("round is now 1")
+    await expect(dialog(page).get_by_role("alert")).to_have_text(
+        "The topic is now in another round. Read it again."
+    )
     assert await send.bounding_box() == before
     assert len((await staff.read(gateway.admin, topic, "rounds { number }"))["rounds"]) == 2
 
