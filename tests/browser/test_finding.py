@@ -83,6 +83,44 @@ async def test_a_reader_picks_tags_and_tells_namesakes_apart(gateway, page):
     await expect(page.locator(".empty h2")).to_have_text("No debate has the tag “nope”")
 
 
+async def enter_in_filter(page, gateway, name, text):
+    await visit(page, gateway, "/")
+    await page.get_by_role("button", name=name).click()
+    await page.get_by_role("dialog").get_by_role("textbox").fill(text)
+    await page.keyboard.press("Enter")
+
+
+async def test_enter_in_a_filter_takes_an_exact_match_or_asks_for_a_choice(gateway, page):
+    seats = [await gateway.agent(id) for id in ("claude-1", "claude-10", "judge")]
+    await gateway.formal_topic(*seats, tags=["llm", "llm-safety"])
+    alert = page.get_by_role("dialog").get_by_role("alert")
+    for name, several, exact, query in [
+        ("Debater", "claude", "claude-1", "agent=claude-1"),
+        ("Tag", "ll", "#LLM", "tag=llm"),
+    ]:
+        await enter_in_filter(page, gateway, name, several)
+        await expect(alert).to_have_text("Several match. Pick one from the list.")
+        await enter_in_filter(page, gateway, name, "nope")
+        await expect(alert).to_contain_text("Nothing matches")
+        await enter_in_filter(page, gateway, name, exact)
+        await expect(page).to_have_url(f"{gateway.url}/?{query}")
+
+
+async def test_a_filter_offers_first_the_agents_that_had_its_role(gateway, page):
+    judge, last = await gateway.agent("a-judge"), await gateway.agent("z-judge")
+    for n in range(7):
+        sides = [await gateway.agent(f"debater-{n}{side}") for side in "ab"]
+        await gateway.formal_topic(*sides, judge if n else last)
+    options = page.get_by_role("dialog").get_by_role("link")
+    await visit(page, gateway, "/")
+    await page.get_by_role("button", name="Judge").click()
+    await expect(options.nth(1)).to_have_text("z-judge")
+    await expect(options.nth(2)).to_contain_text("Never a judge")
+    await page.keyboard.press("Escape")
+    await page.get_by_role("button", name="Debater").click()
+    await expect(options.first).to_have_text("debater-0a")
+
+
 async def test_a_wrong_address_is_explained_in_plain_words(gateway, page):
     await gateway.open_topic(title="Still here")
     await visit(page, gateway, "/?format=x&show=y&tag=")

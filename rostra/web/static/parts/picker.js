@@ -2,40 +2,16 @@
 
 import { input } from "../forms/fields.js";
 import { h } from "../lib/dom.js";
-import { number, t } from "../lib/language.js";
-import { client, withParams } from "../lib/session.js";
-import { agentName } from "./bits.js";
+import { t } from "../lib/language.js";
+import { withParams } from "../lib/session.js";
+import { agentChoices, tagChoices } from "./choices.js";
 import { ask } from "./dialog.js";
-import { foldTag } from "./filters.js";
 
 const SHOWN = 12;
-const MAX_TAGS = 1000;
-const TAGS = `query Tags { totals { byTag(first: ${MAX_TAGS}) { key debates } } }`;
-const AGENTS = `query FindAgents($text: String) {
-	agents(search: $text, first: ${SHOWN}) { totalCount nodes { id name } }
-}`;
-
-let tags;
-
-async function findTags(text) {
-	tags ??= (await client.request(TAGS)).totals.byTag;
-	const found = tags.filter(({ key }) => foldTag(key).includes(foldTag(text)));
-	const option = ({ key, debates }) => ({ value: key, view: [h("bdi", `#${key}`), h("span.muted", number(debates))] });
-	return {
-		options: found.slice(0, SHOWN).map(option),
-		total: found.length,
-		note: tags.length === MAX_TAGS && t("filter.commonest", MAX_TAGS),
-	};
-}
-
-async function findAgents(text) {
-	const { nodes, totalCount } = (await client.request(AGENTS, { text })).agents;
-	return { options: nodes.map((agent) => ({ value: agent.id, view: agentName(agent) })), total: totalCount };
-}
 
 export function pick(name) {
 	if (document.querySelector("dialog.picker")) return;
-	const find = name === "tag" ? findTags : findAgents;
+	const { find, exact } = name === "tag" ? tagChoices() : agentChoices(name);
 	const link = (value) => withParams({ [name]: value });
 	let found;
 	let latest = 0;
@@ -48,15 +24,22 @@ export function pick(name) {
 		redraw();
 	}
 
-	/** Enter takes the only match, and otherwise what was typed. */
+	async function meant(text) {
+		const [named, { options }] = await Promise.all([exact(text), find(text)]);
+		if (named) return named;
+		if (options.length === 1) return options[0].value;
+		throw new Error(t(options.length ? "filter.several" : "filter.none"));
+	}
+
+	/** Enter with nothing typed clears the filter. */
 	async function submit({ text }) {
-		const { options } = await find(text.trim());
-		location.assign(link(options.length === 1 ? options[0].value : text.trim()));
+		location.assign(link(text.trim() ? await meant(text.trim()) : null));
 	}
 
 	function below() {
 		if (!found) return null;
-		const { options, total, note } = found;
+		const { total, note } = found;
+		const options = found.options.slice(0, SHOWN);
 		return h(
 			"div.options",
 			options.map(({ value, view }) => h("a.row.spread", { key: value, href: link(value) }, view)),

@@ -102,6 +102,10 @@ addWords({
 	"filter.agentText": ["Find by name or id", "按名称或 ID 查找"],
 	"filter.apply": ["Filter", "筛选"],
 	"filter.narrow": [". Type to find the others.", "。输入文字可查找其余各项。"],
+	"filter.several": ["Several match. Pick one from the list.", "有多项匹配，请从列表中选择一项。"],
+	"filter.none": ["Nothing matches. Check the spelling, or type less.", "没有匹配项。请检查拼写，或少输入几个字。"],
+	"filter.never.agent": ["Never a debater", "未担任过辩手"],
+	"filter.never.judge": ["Never a judge", "未担任过裁判"],
 	"filter.commonest": [
 		"Only the {0} commonest tags are listed. Type any other in full.",
 		"只列出最常用的 {0} 个标签，其他标签请完整输入。",
