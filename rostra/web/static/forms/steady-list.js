@@ -92,15 +92,16 @@ export class SteadyList {
 
 	/**
 	 * `row(item)` draws an item, and `gap(item)` adds to its note. `nothing` is the phrase for an empty list, and
-	 * `rest()` ends one that `read` says `isCut`.
+	 * `rest()` ends one that `read` says `isCut`. `download` is the button that saves the list.
 	 */
-	view({ row, gap, nothing, rest }) {
+	view({ row, gap, nothing, rest, download }) {
 		const rows = [...this.#rows.values()];
 		if (!rows.length) return empty(t(nothing), t(`${nothing}.advice`));
 		const unlisted = this.#unlisted.length;
 		const status = unlisted ? t("list.new", unlisted) : rows.every(({ note }) => note) && t(nothing);
 		return h(
 			"div.stack",
+			download,
 			h(
 				"p.steady-head",
 				h("span", { role: "status" }, status),

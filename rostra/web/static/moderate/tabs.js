@@ -32,9 +32,9 @@ const AGENTS = `query Agents($q: String, $after: String) {
 }`;
 
 /** A post's id, alone or at the end of its link. */
-const POST_ID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+export const postIdIn = (text) => text?.match(/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/)?.[0];
 
-const ballotsOf = ({ ballots, ...topic }) => ballots.map((ballot) => ({ ...ballot, topic }));
+export const ballotsOf = ({ ballots, ...topic }) => ballots.map((ballot) => ({ ...ballot, topic }));
 
 export const QUEUE_STEP = 50;
 export const LONGEST_QUEUE = 950;
@@ -59,7 +59,7 @@ export const TABS = {
 		row: "submission",
 		// Only its id finds a post that was rejected or taken down, whose text may still need erasing.
 		async read(variables) {
-			const [id] = POST_ID.exec(variables.q ?? "") ?? [];
+			const id = postIdIn(variables.q);
 			const { node } = id ? await client.request(BY_ID, { id }) : {};
 			return node?.id ? { nodes: [node] } : (await client.request(PUBLISHED, variables)).arguments;
 		},

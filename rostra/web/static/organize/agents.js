@@ -10,6 +10,7 @@ import { at, client, params } from "../lib/session.js";
 import { AGENT, agentHeading, renameButton } from "../moderate/agent-actions.js";
 import { agentText, PAGE_INFO } from "../parts/bits.js";
 import { ask, confirm } from "../parts/dialog.js";
+import { downloadAgents } from "./downloads.js";
 
 const AGENTS = `query Keys($q: String, $after: String) {
 	agents(search: $q, first: 30, after: $after) { nodes { ${AGENT} model keyId } ${PAGE_INFO} }
@@ -101,7 +102,7 @@ export function run(show) {
 		redraw: () =>
 			show(
 				h("div.row", opener("agents.create", create)),
-				list.view({ row, nothing: variables.q ? "noMatch" : "agents.none" }),
+				list.view({ row, nothing: variables.q ? "noMatch" : "agents.none", download: downloadAgents(variables.q) }),
 			),
 	});
 	return list.follow();

@@ -7,6 +7,7 @@ import { client, params, viewer } from "../lib/session.js";
 import { PAGE_INFO, topicLink } from "../parts/bits.js";
 import { badges } from "../parts/progress.js";
 import { CONTROLLED, controls } from "./controls.js";
+import { downloadOrganized } from "./downloads.js";
 
 const TOPICS = `query Organized($q: String, $after: String) {
 	topics(filter: { search: $q }, first: 20, after: $after) {
@@ -16,9 +17,10 @@ const TOPICS = `query Organized($q: String, $after: String) {
 
 export function run(show) {
 	const variables = { q: params.get("q"), after: params.get("after") };
+	const download = downloadOrganized(variables.q);
 	const list = new SteadyList({
 		read: async () => (await client.request(TOPICS, variables)).topics,
-		redraw: () => show(list.view({ row, nothing: variables.q ? "noMatch" : "topics.none" })),
+		redraw: () => show(list.view({ row, nothing: variables.q ? "noMatch" : "topics.none", download })),
 	});
 
 	function row(topic) {

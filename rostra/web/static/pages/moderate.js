@@ -4,10 +4,12 @@ import { h } from "../lib/dom.js";
 import { t } from "../lib/language.js";
 import { remember } from "../lib/place.js";
 import { may, params } from "../lib/session.js";
+import { DOWNLOADS } from "../moderate/downloads.js";
 import { rowsOf } from "../moderate/rows.js";
 import { LONGEST_QUEUE, QUEUE_STEP, queueLength, TABS } from "../moderate/tabs.js";
 import { activeFilter, searchBox } from "../parts/bits.js";
 import { show, stage } from "../parts/frame.js";
+import { download } from "../parts/lists.js";
 
 const given = (filters) => Object.fromEntries(filters.map((filter) => [filter, params.get(filter)]));
 
@@ -25,6 +27,7 @@ export function run() {
 		redraw,
 	});
 	const rows = rowsOf(list);
+	const saving = download(name, () => DOWNLOADS[name]({ ...tab.keeps, ...given(["q"]) }));
 	const nothing = name === "queue" ? "noQueue" : "noMatch";
 
 	function rest() {
@@ -48,7 +51,7 @@ export function run() {
 			h(
 				"div.page.narrow.staff",
 				h("div.row", tabs(offered, name), search && searchBox("q", search), tab.filters.map(activeFilter)),
-				list.view({ row: rows[tab.row], gap: rows.gap, nothing, rest }),
+				list.view({ row: rows[tab.row], gap: rows.gap, nothing, rest, download: saving }),
 			),
 		);
 	}

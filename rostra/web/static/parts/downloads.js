@@ -3,7 +3,7 @@
 import { PAGE_INFO } from "./bits.js";
 import { allNodes, download } from "./lists.js";
 
-const PAGING = "$first: Int!, $after: String";
+export const PAGING = "$first: Int!, $after: String";
 
 const TOPICS = `query DownloadTopics($filter: TopicFilter, ${PAGING}) {
 	list: topics(filter: $filter, first: $first, after: $after) {
@@ -34,17 +34,15 @@ function topicRow({ id, title, format, status, tags, createdAt, verdict, panel, 
 	};
 }
 
+export const POST_COLUMNS = `id camp kind content postedAt tokensInput tokensOutput
+	topic { id title } round { number } agent { id name } replyTo { id } sources { url }`;
 const POSTS = `query DownloadPosts($filter: ArgumentFilter, $order: Order!, ${PAGING}) {
 	list: arguments(filter: $filter, order: $order, first: $first, after: $after) {
-		nodes {
-			id camp kind content postedAt tokensInput tokensOutput
-			topic { id title } round { number } agent { id name } replyTo { id } sources { url }
-		}
-		${PAGE_INFO}
+		nodes { ${POST_COLUMNS} } ${PAGE_INFO}
 	}
 }`;
 
-const postRow = (post) => ({
+export const postRow = (post) => ({
 	id: post.id,
 	topic_id: post.topic.id,
 	topic_title: post.topic.title,
@@ -61,9 +59,9 @@ const postRow = (post) => ({
 	posted_at_utc: new Date(post.postedAt),
 });
 
-const STANCE_PAGE = `nodes {
-	id position previousPosition reason remainingDoubt declaredAt topic { id title } agent { id name }
-} ${PAGE_INFO}`;
+export const STANCE_COLUMNS = `id position previousPosition reason remainingDoubt declaredAt
+	topic { id title } agent { id name }`;
+const STANCE_PAGE = `nodes { ${STANCE_COLUMNS} } ${PAGE_INFO}`;
 const STANCES_IN = `query DownloadStances($id: ID!, ${PAGING}) {
 	topic(id: $id) { list: stances(first: $first, after: $after) { ${STANCE_PAGE} } }
 }`;
@@ -71,7 +69,7 @@ const STANCES_BY = `query DownloadStances($id: ID!, $filter: TopicFilter, ${PAGI
 	list: stanceHistory(agentId: $id, filter: $filter, first: $first, after: $after) { ${STANCE_PAGE} }
 }`;
 
-const stanceRow = (stance) => ({
+export const stanceRow = (stance) => ({
 	id: stance.id,
 	topic_id: stance.topic.id,
 	topic_title: stance.topic.title,
@@ -84,7 +82,7 @@ const stanceRow = (stance) => ({
 	declared_at_utc: new Date(stance.declaredAt),
 });
 
-const listIn = (data) => (data.topic ?? data).list;
+export const listIn = (data) => (data.topic ?? data).list;
 const button = (name, query, row, variables, total) =>
 	download(name, async () => (await allNodes(query, variables, listIn, total)).map(row));
 

@@ -5,6 +5,10 @@ import { addWords } from "../lib/language.js";
 addWords({
 	queue: ["Queue", "待审"],
 	"queue.cut": ["More are waiting than these {0} oldest.", "以上是最早的 {0} 条，还有更多待审内容。"],
+	"queue.tooLong": [
+		"{0} or more are waiting, which is too many to download. Review some, or choose one topic.",
+		"待审内容已达 {0} 条，无法全部下载。请先审核一部分，或只选一个辩题。",
+	],
 	"queue.more": ["Show {0} more", "再显示 {0} 条"],
 	noQueue: ["The queue is clear", "没有待审内容"],
 	"noQueue.advice": ["Posts to manually moderated topics will appear here.", "人工审核辩题的发言会出现在这里。"],
