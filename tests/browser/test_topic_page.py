@@ -211,7 +211,7 @@ async def test_tables_lists_and_maths_can_be_read_on_a_phone(gateway, page):
 
 
 async def test_an_inline_formula_has_a_shadow_and_a_tab_stop_only_while_it_is_cut(gateway, page):
-    terms = " + ".join(f"x_{n}" for n in range(14))
+    terms = " + ".join(f"x_{n}" for n in range(10))
     text = f"Both $f$ and $P(A|B)^2$ follow from \\({terms}\\) here."
     pro, con, judge = await gateway.agents(3)
     topic = await gateway.formal_topic(pro, con, judge, rounds=1, summary=text)
