@@ -88,7 +88,8 @@ def rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         last = len(cells) - 1
         texts = _cells(line_of(state, line), len(cells), state.env["budget"])
         if len(texts) > len(cells):
-            texts[last:] = ["|".join(texts[last:]).strip("| \t")]
+            filled = [n for n in range(last, len(texts)) if texts[n].strip()] or [last]
+            texts[last:] = ["|".join(texts[filled[0] : filled[-1] + 1])]
         texts += [""] * (len(cells) - len(texts))
         for cell, text in zip(cells, texts, strict=True):
             # `<br>` is the only way to break a line in a row

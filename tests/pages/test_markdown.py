@@ -205,6 +205,7 @@ def test_list_items_keep_their_numbers():
 
 def test_a_row_with_too_many_cells_loses_none():
     assert "<td>P(A|B) is low</td>" in render("| a | b |\n|-|-|\n| 1 | P(A|B) is low |")
+    assert "<td>|x| | y</td>" in render("| a |\n|-|\n" + r"| \|x\| | y |")
 
 
 def cells(text):
