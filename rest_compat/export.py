@@ -29,7 +29,8 @@ async def _refuse_unknown_filters(request: Request) -> None:
 
 async def _counted_as_long_request(ctx: Ctx) -> AsyncIterator[None]:
     with ctx.hold("wait"):
-        yield
+        async with ctx.account.exporting():
+            yield
 
 
 @router.get(

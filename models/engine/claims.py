@@ -4,7 +4,6 @@ Queuing in the database, the writers of one busy topic would hold every connecti
 """
 
 from contextlib import suppress
-from time import monotonic
 from weakref import WeakValueDictionary
 
 from rostra.allowance.accounts import Account
@@ -24,9 +23,9 @@ class Claims:
 
     async def take(self, name: str, account: Account) -> Gate | None:
         """After too long a wait the write goes on without, and the pool's limits apply to it."""
-        gate, ends = self._gate(name), monotonic() + PATIENCE_SECONDS
+        gate = self._gate(name)
         with suppress(TimeoutError):
-            await gate.enter(account, lambda: ends - monotonic())
+            await gate.enter_within(account, PATIENCE_SECONDS)
             return gate
         return None
 

@@ -105,9 +105,8 @@ class TimedLease(Lease):
         await super().begin()
 
     async def _queue(self, gate: Gate) -> None:
-        ends = monotonic() + QUEUE_SECONDS
         try:
-            await gate.enter(self._meter.account, lambda: ends - monotonic())
+            await gate.enter_within(self._meter.account, QUEUE_SECONDS)
         except TimeoutError:
             self._meter.stop(Postponed())
         self._place = gate

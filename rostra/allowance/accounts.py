@@ -2,8 +2,8 @@
 
 import asyncio
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from functools import lru_cache
 from ipaddress import IPv6Address, IPv6Network
 from time import monotonic
@@ -19,6 +19,7 @@ from rostra.errors import RateLimited
 # takes. So a caller that does one thing at a time never runs out.
 ALLOWANCE_SECONDS = 20.0
 MAX_DELAY_SECONDS = 2.0
+EXPORT_QUEUE_SECONDS = 20
 
 REQUEST_SECONDS = 0.00005
 WRITE_SECONDS = 0.0005
@@ -42,6 +43,7 @@ class Allowances:
         self.turns = Gate(1, 1)  # on the event loop, for work that has been long on it
         self.arrivals = Arrivals()
         self.documents = Gate(1, 1)  # for parsing long ones
+        self.exports = Gate(192, share=8)  # each has about 500 KB read ahead or unsent
         self.collector: Collector | None = None  # in a process that does nothing but serve
         self.heavy_until = 0.0  # the latest of its accounts'
         self._active: dict[str, Account] = {}
@@ -117,6 +119,21 @@ class Account:
             yield
         finally:
             self.release(size)
+
+    @asynccontextmanager
+    async def exporting(self) -> AsyncIterator[None]:
+        exports = self.process.exports
+        try:
+            await exports.enter_within(self, EXPORT_QUEUE_SECONDS)
+        except TimeoutError:
+            raise RateLimited(
+                "Too many exports are running. Read those that you asked for, and try again.",
+                retry_after=5,
+            ) from None
+        try:
+            yield
+        finally:
+            exports.leave(self)
 
     @property
     def has_room(self) -> bool:

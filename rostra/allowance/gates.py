@@ -2,9 +2,10 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
+from time import monotonic
 from typing import Protocol
 
 
@@ -66,6 +67,10 @@ class Gate:
                     self._newcomers.pop(caller, None)
                     self._own_work.discard(caller)
             raise
+
+    def enter_within(self, caller: Claimant, seconds: float) -> Awaitable[None]:
+        ends = monotonic() + seconds
+        return self.enter(caller, lambda: ends - monotonic())
 
     def leave(self, caller: Claimant) -> None:
         self.in_use -= 1

@@ -16,6 +16,7 @@ from rostra.models.engine.snapshot import Snapshot
 from rostra.models.engine.statements import prepare
 from rostra.resolvers.core import sharing
 from rostra.resolvers.core.paging import Listing
+from rostra.rest_compat import export
 from rostra.schema.execution import selecting
 from rostra.schema.execution.operations import Operation
 from tests.support import prose, refused, until
@@ -334,3 +335,34 @@ async def test_a_caller_who_asks_once_does_not_wait_a_round_behind_those_who_kee
         await use("once")
     assert served.index("once") <= asked_at + 2
     assert len(set(served[100:120])) == 20
+
+
+async def test_exports_that_lie_unread_are_few_and_hold_up_only_their_own_caller(
+    sqlite, launch, monkeypatch
+):
+    async def endless(*_, **__):
+        while True:
+            yield b"x" * 2**20
+            await asyncio.sleep(0)
+
+    site = await launch(sqlite, rate_limits=True)
+    other, exports = await site.agent(), site.app.gateway.allowances.exports
+    with monkeypatch.context() as patch:
+        patch.setattr(export, "export", endless)
+        sockets = [await asyncio.open_connection("127.0.0.1", site.port) for _ in range(8)]
+        for reader, writer in sockets:
+            writer.write(b"GET /api/v1/export/debates.csv HTTP/1.1\r\n\r\n")
+            assert b"200 OK" in await reader.readline()
+    path = "/api/v1/export/debates.csv"
+    with monkeypatch.context() as patch:
+        patch.setattr(accounts, "EXPORT_QUEUE_SECONDS", 0.05)
+        assert (await other.request("GET", path)).status_code == 200
+        refusal = await site.anyone.request("GET", path)
+        assert (refusal.status_code, refusal.json()["code"]) == (429, "RATE_LIMITED")
+
+    waiting = asyncio.create_task(site.anyone.request("GET", path))
+    await until(lambda: exports.is_awaited_by(site.app.gateway.allowances.of("127.0.0.1")))
+    for _, writer in sockets:
+        writer.transport.abort()
+    assert (await waiting).status_code == 200
+    await until(lambda: exports.in_use == 0)
