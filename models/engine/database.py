@@ -31,7 +31,7 @@ class Database:
         self.dialect: Dialect = "mysql" if settings.database_url else "sqlite"
         self.long_reads = LongReads()
         self.pools = {
-            "requests": Pool(partial(self._connect, "snapshot", is_urgent=False), 16, share=6),
+            "requests": Pool(partial(self._connect, "snapshot", is_urgent=False), 8, share=4),
             "statements": Pool(partial(self._connect, "autocommit"), 2, share=1),
             "delivery": Pool(partial(self._connect, "snapshot"), 4, share=2),
             "tail": Pool(partial(self._connect, "autocommit"), 1),

@@ -26,14 +26,13 @@ class Collector:
         gc.enable()
 
     def collect_if_due(self, *, is_busy: bool) -> None:
+        if len(sys.modules) > self._modules + _A_LIBRARY:  # some are loaded at their first use
+            self._freeze()
         began = monotonic()
-        has_loaded = len(sys.modules) > self._modules + _A_LIBRARY
-        if not has_loaded and gc.get_count()[2] < _DUE_AFTER:
+        if gc.get_count()[2] < _DUE_AFTER:
             self._not_before = max(self._not_before, began)
         elif began > self._not_before + (_MOST_WAIT_SECONDS if is_busy else 0):
             gc.collect()
-            if has_loaded:
-                self._freeze()
             self._not_before = began + (monotonic() - began) / _SHARE_OF_TIME
 
     def _freeze(self) -> None:

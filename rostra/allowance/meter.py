@@ -12,6 +12,7 @@ from rostra.errors import RateLimited, RostraError, TooLarge
 
 MAX_BYTES = 64 * 2**20
 SLICE_SECONDS = 0.002  # how long one request may keep the event loop
+_CONTENDED_SLICE_SECONDS = 0.0007  # a post waits for a dozen of these
 _TURNS_BETWEEN_SLICES = 10  # of the event loop: a short request needs several
 _LARGE_BYTES = 64 * 1024
 _HEAVY_SECONDS = 0.01
@@ -39,7 +40,7 @@ class Meter:
         self.is_over = False  # work that outlives its request must not hold its caller's bytes
         self._loaded = self._built = self._held = 0
         self._slice_began: float | None = None
-        self._cpu_at_slice = 0.0
+        self._slice, self._cpu_at_slice = SLICE_SECONDS, 0.0
         self._takes_turns = self._has_turn = False
         self._pause: asyncio.Task[None] | None = None
 
@@ -101,7 +102,7 @@ class Meter:
         if self._pause or self.stopped:
             return True
         if self._slice_began is not None:
-            return monotonic() - self._slice_began > SLICE_SECONDS
+            return monotonic() - self._slice_began > self._slice
         if not self._has_turn and self._is_heavy():
             return True
         self._slice_began, self._cpu_at_slice, self._has_turn = monotonic(), thread_time(), False
@@ -133,7 +134,7 @@ class Meter:
         return self.account.is_heavy or (is_large and not self.account.is_own_work)
 
     def _charge_slice(self) -> None:
-        if self._slice_began is not None and monotonic() - self._slice_began > SLICE_SECONDS:
+        if self._slice_began is not None and monotonic() - self._slice_began > self._slice:
             began, self._cpu_at_slice = self._cpu_at_slice, thread_time()
             self.charge(seconds := self._cpu_at_slice - began)
             self._takes_turns |= seconds > SLICE_SECONDS
@@ -151,6 +152,7 @@ class Meter:
                 if monotonic() < ends:
                     await asyncio.sleep(0)
             turns.leave(self.account)
+            self._slice = _CONTENDED_SLICE_SECONDS if turns.in_use else SLICE_SECONDS
         self._pause, self._has_turn = None, True
 
     def _hold(self, size: int) -> None:

@@ -173,6 +173,8 @@ class Operation(NamedTuple):
         return may_be and self.pattern.is_one_statement
 
     async def run(self, ctx: RequestContext) -> Result:
+        if ctx.meter.is_due():  # many may have been let go by one read of the log
+            await ctx.meter.pace()
         if self.kind is OperationType.MUTATION:
             return await self._mutate(ctx)
         if self.prepared.size.is_shared and not self.needs_strawberry(ctx):

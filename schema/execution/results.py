@@ -13,6 +13,9 @@ from rostra.schema.execution.errors import Formatted, formatted
 from rostra.schema.execution.plans import Field
 
 MAX_ERRORS = 100
+_BYTES_A_CHARACTER = (
+    4  # while it is encoded: in its string, in that string's UTF-8, and in the answer
+)
 
 
 @dataclass
@@ -32,7 +35,7 @@ class Result:
     async def encoded_in_turns(self, meter: Meter) -> bytes:
         if self.size <= encoding.PIECE_BYTES:
             return self.encoded()
-        with meter.account.holding(self.size), io.BytesIO() as text:
+        with meter.account.holding(_BYTES_A_CHARACTER * self.size), io.BytesIO() as text:
             for piece in encoding.pieces(self._response(), self.size):
                 text.write(piece)
                 if meter.is_due():
