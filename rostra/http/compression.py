@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable
 from functools import lru_cache
 
 from isal import isal_zlib as zlib  # ten times as fast as the standard library's
@@ -20,7 +19,7 @@ _COMPRESSIBLE = re.compile(rb"text/(?!event-stream)|[^;]*(json|javascript|xml)")
 class KeptBody(bytes):
     """A body that is sent many times, and so remembers its compressed form."""
 
-    gzipped: asyncio.Future[bytes] | None = None
+    gzipped: bytes | asyncio.Future[bytes] | None = None
 
 
 def compressing(scope: Scope, send: Send) -> Send:
@@ -93,14 +92,13 @@ class _Compressor:
         return stream.compress(piece) + stream.flush(mode)
 
 
-def _gzipped(body: bytes) -> Awaitable[bytes]:
-    if not isinstance(body, KeptBody):
-        return _compress(body)
-    body.gzipped = body.gzipped or asyncio.create_task(_compress(body))
-    return asyncio.shield(body.gzipped)
-
-
-async def _compress(body: bytes) -> bytes:
-    if len(body) > _THREAD_BYTES:
-        return await asyncio.to_thread(zlib.compress, body, _LEVEL, _GZIP)
-    return zlib.compress(body, _LEVEL, _GZIP)
+async def _gzipped(body: bytes) -> bytes:
+    gzipped = body.gzipped if isinstance(body, KeptBody) else None
+    if gzipped is None:
+        if len(body) > _THREAD_BYTES:
+            gzipped = asyncio.create_task(asyncio.to_thread(zlib.compress, body, _LEVEL, _GZIP))
+        else:
+            gzipped = zlib.compress(body, _LEVEL, _GZIP)
+        if isinstance(body, KeptBody):
+            body.gzipped = gzipped
+    return gzipped if isinstance(gzipped, bytes) else await asyncio.shield(gzipped)
