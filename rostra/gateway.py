@@ -45,6 +45,7 @@ from rostra.subscriptions.tail import Tail
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+Wait = Callable[[Coroutine[Any, Any, None]], Awaitable[None]]
 
 TICK_SECONDS = 0.25
 SWEEP_SECONDS = 60
@@ -123,11 +124,13 @@ class Gateway:
         """How every request begins."""
         return await self.begin(*await self.identify(key, address), key)
 
-    async def begin(self, caller: Caller, account: Account, key: str | None) -> "RequestContext":
+    async def begin(
+        self, caller: Caller, account: Account, key: str | None, wait: Wait = lambda turn: turn
+    ) -> "RequestContext":
         """For a request that has been identified, and that no kept answer serves."""
         arrivals = self.allowances.arrivals
         if not arrivals.try_to_start(account):
-            await arrivals.wait_for_start(account)
+            await wait(arrivals.wait_for_start(account))
         return RequestContext(self, caller, account, key)
 
     async def identify(self, key: str | None, address: str) -> tuple[Caller, Account]:

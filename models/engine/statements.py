@@ -92,7 +92,7 @@ class Compiled:
 
     def values_of(self, raw: RawRows) -> Iterable[Sequence[Any]]:
         """Each row's values, as the database stores them."""
-        return [orjson.loads(row[0]) for row in raw] if self._is_packed else raw
+        return orjson.loads(b"[%b]" % b",".join([r[0] for r in raw])) if self._is_packed else raw
 
     def results_of(self, raw: RawRows) -> Iterable[Any]:
         return map(self.decode, self.values_of(raw)) if self.decode else raw

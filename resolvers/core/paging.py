@@ -4,6 +4,7 @@ import base64
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from operator import attrgetter
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
@@ -21,6 +22,7 @@ from rostra.resolvers.core.inputs import between, checked
 
 R = TypeVar("R", bound=Published | Agent)
 Values = tuple[tuple[str, Any], ...]
+Count = Callable[[Context], Awaitable[int]]
 
 MAX_PAGE = 1000
 PageSize = Annotated[int, between(0, MAX_PAGE)]
@@ -37,7 +39,7 @@ class Page(Generic[R]):
     nodes: list[R]
     has_previous_page: bool
     has_next_page: bool
-    count: Callable[[Context], Awaitable[int]]  # of the whole list
+    count: Count  # of the whole list
 
     @property
     def end_cursor(self) -> str | None:
@@ -63,8 +65,13 @@ async def place_of(ctx: Context, after: str) -> Cursor:
     return cursor
 
 
+@lru_cache(64)
+def _check_size(first: int) -> None:
+    checked("first", PageSize, first)
+
+
 async def check(ctx: Context, paging: Paging, *, of_agents: bool) -> None:
-    checked("first", PageSize, paging.first)
+    _check_size(paging.first)
     await _edge(ctx, paging, of_agents)
 
 
@@ -131,10 +138,9 @@ class Listing(Generic[R]):
 
     def first_page_of(self, ctx: Context, whole: list[R], paging: Paging) -> Awaitable[Page[R]]:
         """For a list whose rows have all been read."""
-        first = checked("first", PageSize, paging.first)
-        whole = sorted(whole, key=self._key, reverse=paging.order is Order.NEWEST)
+        _check_size(paging.first)
         size = len(whole)
-        return ctx.ready(Page(whole[:first], False, size > first, lambda ctx: ctx.ready(size)))
+        return ctx.ready(self._page(whole, paging, lambda ctx: ctx.ready(size)))
 
     def count(self, ctx: Context, /, **values: Any) -> Awaitable[int]:
         return ctx.load(self._counts, tuple(values.items()))
@@ -156,9 +162,10 @@ class Listing(Generic[R]):
         return pages
 
     async def _read(self, ctx: Context, paging: Paging, lists: list[Values]) -> list[Page[R]]:
-        checked("first", PageSize, paging.first)
+        _check_size(paging.first)
         found = await self._rows_of(ctx, paging, lists)
-        return [self._page(rows, paging, values) for rows, values in zip(found, lists, strict=True)]
+        counts = map(self._counter, lists)
+        return [self._page(rows, paging, count) for rows, count in zip(found, counts, strict=True)]
 
     async def _rows_of(self, ctx: Context, paging: Paging, lists: list[Values]) -> list[list[R]]:
         """For each list, its page and at least one row more if there is one, in any order."""
@@ -169,15 +176,12 @@ class Listing(Generic[R]):
             found[slot].append(row)
         return found
 
-    def _page(self, rows: list[R], paging: Paging, values: Values) -> Page[R]:
-        rows.sort(key=self._key, reverse=paging.order is Order.NEWEST)
-        more = len(rows) > paging.first
-        return Page(
-            rows[: paging.first],
-            bool(paging.after),
-            more,
-            lambda ctx: ctx.load(self._counts, values),
-        )
+    def _page(self, rows: list[R], paging: Paging, count: Count) -> Page[R]:
+        rows = sorted(rows, key=self._key, reverse=paging.order is Order.NEWEST)
+        return Page(rows[: paging.first], bool(paging.after), len(rows) > paging.first, count)
+
+    def _counter(self, values: Values) -> Count:
+        return lambda ctx: ctx.load(self._counts, values)
 
     async def _counts(self, ctx: Context, lists: list[Values]) -> dict[Values, int]:
         return {

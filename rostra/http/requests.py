@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine
+from functools import partial
 from typing import Any, TypeVar
 
 from starlette.requests import ClientDisconnect, HTTPConnection, Request
@@ -108,10 +109,7 @@ async def begin_unless_gone(
     request: Request, gateway: Gateway, caller: Caller, account: Account, key: str | None
 ) -> RequestContext:
     """`Gateway.begin`, for a request with no body left to read."""
-    arrivals = gateway.allowances.arrivals
-    if not arrivals.try_to_start(account):
-        await unless_gone(request, arrivals.wait_for_start(account))
-    return RequestContext(gateway, caller, account, key)
+    return await gateway.begin(caller, account, key, partial(unless_gone, request))
 
 
 async def until_gone(request: Request) -> None:
