@@ -11,7 +11,7 @@ RUN mkdir /assets && cd node_modules && cp --parents -t /assets \
     swagger-ui-dist/LICENSE swagger-ui-dist/NOTICE \
     swagger-ui-dist/swagger-ui-bundle.js swagger-ui-dist/swagger-ui.css
 
-FROM python:3.11-slim AS build
+FROM python:3.13-slim AS build
 WORKDIR /src
 RUN python -m venv /opt/rostra
 COPY requirements.txt ./
@@ -19,7 +19,7 @@ RUN /opt/rostra/bin/pip install --no-cache-dir -r requirements.txt
 COPY . ./
 RUN /opt/rostra/bin/pip install --no-cache-dir --no-deps .
 
-FROM python:3.11-slim
+FROM python:3.13-slim
 RUN useradd --uid 10001 --no-create-home rostra && install -d -o rostra -m 0700 /data
 COPY --from=build /opt/rostra /opt/rostra
 COPY --from=assets /assets /opt/assets
