@@ -8,9 +8,9 @@ import gc
 import sys
 from time import monotonic
 
-_YOUNG_OBJECTS = 3000  # a collection of these takes a few milliseconds
+_YOUNG_OBJECTS = 10_000  # a collection of twice these takes about 10 ms
 _NEVER = 2**30
-_DUE_AFTER = 60  # collections of the middle generation
+_DUE_AFTER = 30  # collections of the middle generation
 _MOST_WAIT_SECONDS = 30
 _SHARE_OF_TIME = 0.01
 _A_LIBRARY = 50  # modules
@@ -22,7 +22,7 @@ class Collector:
     def __init__(self) -> None:
         self._not_before = monotonic()
         self._freeze()
-        gc.set_threshold(_YOUNG_OBJECTS, 1, _NEVER)
+        gc.set_threshold(_YOUNG_OBJECTS, 0, _NEVER)
         gc.enable()
 
     def collect_if_due(self, *, is_busy: bool) -> None:
