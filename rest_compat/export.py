@@ -30,6 +30,7 @@ async def _refuse_unknown_filters(request: Request) -> None:
 async def _counted_as_long_request(ctx: Ctx) -> AsyncIterator[None]:
     with ctx.hold("wait"):
         async with ctx.account.exporting():
+            await ctx.recheck_key()  # it may have waited long for its place
             yield
 
 
