@@ -33,6 +33,13 @@ class Lease:
         self._pool = pool
         self._meter = meter
 
+    @property
+    def would_queue_behind_own(self) -> bool:
+        """Whether it has yet to take a connection, and its caller has a backlog for them."""
+        places, account = self._pool.places, self._meter.account
+        has_backlog = places.is_awaited_by(account) or not places.is_under_share(account)
+        return has_backlog and not self.connection
+
     async def begin(self) -> None:
         self.connection = await self._pool.take(self._meter.account)
 

@@ -96,6 +96,8 @@ class Transaction(Snapshot):
         if not (self._claim or self._has_begun):
             await self.release()
             self._claim = await self._claims.take(name, self._account)
+        if self._lease.would_queue_behind_own:  # the topic's other writers must not wait for that
+            self._end_claim()
 
     async def peek(self, statement: Statement[T], /, **values: Any) -> T | None:
         """`first`, for a read that need not be in the same transaction as what follows."""

@@ -12,14 +12,16 @@ from rostra.allowance.accounts import Allowances
 from rostra.allowance.gates import Gate
 from rostra.errors import Unavailable
 from rostra.models.engine import drivers, leases, pool
+from rostra.models.engine.groups import WriteGroups
 from rostra.models.engine.snapshot import Snapshot
 from rostra.models.engine.statements import prepare
+from rostra.models.engine.transaction import Transaction
 from rostra.resolvers.core import sharing
 from rostra.resolvers.core.paging import Listing
 from rostra.rest_compat import export
 from rostra.schema.execution import selecting
 from rostra.schema.execution.operations import Operation
-from tests.support import prose, refused, until
+from tests.support import prose, refused, staff, until
 
 _ENDLESS = "(WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n)"
 SLOW = {
@@ -366,3 +368,29 @@ async def test_exports_that_lie_unread_are_few_and_hold_up_only_their_own_caller
         writer.transport.abort()
     assert (await waiting).status_code == 200
     await until(lambda: exports.in_use == 0)
+
+
+async def test_a_key_revoked_while_its_export_waits_gets_nothing(sqlite, launch):
+    site = await launch(sqlite, rate_limits=True)
+    agent, allowances = await site.agent(), site.app.gateway.allowances
+    with allowances.exports.closed():
+        waiting = asyncio.create_task(agent.request("GET", "/api/v1/export/debates.csv"))
+        await until(lambda: allowances.exports.is_awaited_by(allowances.of(f"AGENT:{agent.id}")))
+        await staff.revoke(site.admin, agent)
+    assert (await waiting).status_code == 401
+
+
+async def test_one_agents_backlog_of_writes_holds_no_topic_back(sqlite, launch, monkeypatch):
+    site = await launch(sqlite, rate_limits=True)
+    (hog, other), writes = await site.agents(2), site.app.gateway.database.pools["writes"]
+    topics, asked, claim = [await site.open_topic() for _ in range(8)], [], Transaction.claim
+    monkeypatch.setattr(WriteGroups, "join", lambda *_: None)
+    monkeypatch.setattr(Transaction, "claim", lambda *a: asked.append(a) or claim(*a))
+    posts = []
+    with writes.places.closed():
+        for agent, topic in [*((hog, topic) for topic in topics), (other, topics[-1])]:
+            posts.append(asyncio.create_task(agent.argue(topic, prose(), camp="PRO")))
+            await until(lambda: len(asked) == len(posts))
+    *_, last_of_backlog, others = await asyncio.gather(*posts)
+    entries = (await other.get(f"/topics/{topics[-1]}/entries"))["entries"]
+    assert [entry["id"] for entry in entries] == [others, last_of_backlog]
