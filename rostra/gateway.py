@@ -267,7 +267,8 @@ class RequestContext(Context):
             await transaction.publish()
             transaction.is_metered = True
             async with asyncio.timeout(BEFORE_COMMIT_SECONDS):
-                yield
+                with self.meter.urgent():
+                    yield
         except TimeoutError:
             raise TooLarge(
                 f"A request that issues a secret must read its result within the limit of "

@@ -41,7 +41,7 @@ class Meter:
         self._loaded = self._built = self._held = 0
         self._slice_began: float | None = None
         self._slice, self._cpu_at_slice = SLICE_SECONDS, 0.0
-        self._takes_turns = self._has_turn = False
+        self._takes_turns = self._has_turn = self._is_urgent = False
         self._pause: asyncio.Task[None] | None = None
 
     @cached_property
@@ -124,14 +124,25 @@ class Meter:
 
     async def take_turn(self) -> None:
         """Before work that may fill a slice, and cannot pause."""
+        self._charge_slice()
         self._takes_turns, self._slice_began = True, None
         await self.pace()
+
+    @contextmanager
+    def urgent(self) -> Iterator[None]:
+        """For work that others are waiting on, and so must wait for no turn."""
+        self._is_urgent = True
+        try:
+            yield
+        finally:
+            self._is_urgent = False
 
     def _is_heavy(self) -> bool:
         if self.spent > _HEAVY_SECONDS or self._held > _HEAVY_BYTES:
             self.account.note_heavy()
-        is_large = self._takes_turns or self._held > _LARGE_BYTES
-        return self.account.is_heavy or (is_large and not self.account.is_own_work)
+        if self._is_urgent or self.account.is_own_work:
+            return False
+        return self.account.is_heavy or self._takes_turns or self._held > _LARGE_BYTES
 
     def _charge_slice(self) -> None:
         if self._slice_began is not None and monotonic() - self._slice_began > self._slice:

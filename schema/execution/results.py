@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from graphql import GraphQLError
 
-from rostra.allowance.meter import Meter
+from rostra.allowance.meter import MAX_BYTES, Meter
 from rostra.errors import RostraError
 from rostra.schema.execution import encoding
 from rostra.schema.execution.errors import Formatted, formatted
@@ -35,7 +35,8 @@ class Result:
     async def encoded_in_turns(self, meter: Meter) -> bytes:
         if self.size <= encoding.PIECE_BYTES:
             return self.encoded()
-        with meter.account.holding(_BYTES_A_CHARACTER * self.size), io.BytesIO() as text:
+        held = min(_BYTES_A_CHARACTER * self.size, MAX_BYTES)
+        with meter.account.holding(held), io.BytesIO() as text:
             for piece in encoding.pieces(self._response(), self.size):
                 text.write(piece)
                 if meter.is_due():
@@ -67,8 +68,8 @@ class _Nulled(Exception):
     pass
 
 
-def settled(data: dict[str, Any]) -> Result:
-    result = Result(None)
+def settled(data: dict[str, Any], size: int = 0) -> Result:
+    result = Result(None, size=size)
     result.data = _settle(data, [], result)
     return result
 

@@ -67,11 +67,11 @@ class Run:
     ) -> list[Result]:
         self._variables = variables[0]
         objects = await self._select(fields, roots, variables)
+        size = self._size.characters // (len(objects) or 1)
         if not self._failed:
-            size = self._size.characters // (len(objects) or 1)
             return [Result(data, size=size) for data in objects]
         await self._meter.pace()  # a read that was stopped fails as a whole
-        return list(map(settled, objects))
+        return [settled(data, size) for data in objects]
 
     async def _select(
         self,

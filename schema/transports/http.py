@@ -186,11 +186,10 @@ class _Exchange:
     ) -> tuple[Answer, bool]:
         """Only the encoded answer outlives this, so a slow reader holds nothing else."""
         with ctx.account.holding(size):
-            result = await requests.answer(self._request, ctx, operation)
+            result, encoded = await unless_gone(self._request, requests.answer(ctx, operation))
         for cause in () if ctx.stored else result.causes:
             if isinstance(cause, RateLimited | Unavailable):
                 raise cause
-        encoded = await result.encoded_in_turns(ctx.meter)
         return self._answer(200, [], encoded), bool(result.errors)
 
     async def _refuse(self, error: RostraError) -> None:

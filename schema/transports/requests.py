@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
 from cachetools import LRUCache
-from starlette.requests import Request
 
 from rostra.caches.erasure import on_erasure
 from rostra.errors import BadInput, RostraError
 from rostra.gateway import RequestContext
-from rostra.http.requests import unless_gone
 from rostra.schema.execution.operations import Operation, prepare_aside
 from rostra.schema.execution.results import Result
 
@@ -72,7 +70,8 @@ def _persisted(query: str | None, extension: Mapping[str, Any]) -> str:
     return query
 
 
-async def answer(request: Request, ctx: RequestContext, operation: Operation) -> Result:
-    """Runs a query or mutation that came over HTTP."""
+async def answer(ctx: RequestContext, operation: Operation) -> tuple[Result, bytes]:
+    """Runs a query or mutation, and encodes its result once the snapshot has ended."""
     async with ctx:
-        return await unless_gone(request, operation.run(ctx))
+        result = await operation.run(ctx)
+    return result, await result.encoded_in_turns(ctx.meter)

@@ -12,7 +12,7 @@ from starlette.types import Send
 
 from rostra.errors import RostraError, Unavailable
 from rostra.gateway import RequestContext
-from rostra.http.requests import until_gone
+from rostra.http.requests import unless_gone, until_gone
 from rostra.http.wire import ROOM, Outbox
 from rostra.models.engine.log import Cursor
 from rostra.schema.execution.errors import formatted
@@ -58,7 +58,7 @@ class Stream:
         await self._send({"type": "http.response.body", "body": body})
 
     async def _answer(self, ctx: RequestContext, operation: Operation, body: "_Body") -> None:
-        payload = await (await answer(self._request, ctx, operation)).encoded_in_turns(ctx.meter)
+        payload = (await unless_gone(self._request, answer(ctx, operation)))[1]
         body.begin(None)
         body.finish(self._framing.result(payload, None) + self._framing.closing)
         hold_until_drained(ctx.account, len(payload), body.when_drained)

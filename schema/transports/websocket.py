@@ -17,7 +17,7 @@ from rostra.http.requests import address_of, bearer
 from rostra.http.wire import EXTENSION, AsgiWire, Wire, drained
 from rostra.schema.execution.errors import formatted
 from rostra.schema.execution.operations import Operation
-from rostra.schema.transports.requests import Parameters
+from rostra.schema.transports.requests import Parameters, answer
 from rostra.schema.views import subscribe
 from rostra.subscriptions.subscriber import Message, Subscriber, hold_until_drained
 
@@ -212,10 +212,8 @@ class Session:
 
     async def _answer(self, id: str, ctx: RequestContext, operation: Operation) -> None:
         try:
-            async with ctx:
-                await drained(self.wire)
-                result = await operation.run(ctx)
-            payload = await result.encoded_in_turns(ctx.meter)
+            await drained(self.wire)
+            payload = (await answer(ctx, operation))[1]
         except Exception as error:
             self.fail(id, public_error(error))
         else:
