@@ -16,7 +16,7 @@ from benchmarks.peers.work import WORK, Posts, Work
 # Each with the database and the work that it is there for.
 SHORTCUTS = {
     "coalescing": ("mariadb", "first-read"),
-    "gc-tuning": ("mariadb", "first-read"),
+    "gc-tuning": ("mariadb", "first-read"),  # which it must not slow; its gain is in `shares`
     "reading-ahead": ("mariadb", "lone-first-read"),
     "head-with-read": ("mariadb", "lone-first-read"),
     "group-commit": ("mariadb", "posts"),
