@@ -3,8 +3,7 @@
 import { AGENT } from "../moderate/agent-actions.js";
 import { agentRow } from "../moderate/downloads.js";
 import { PAGE_INFO } from "../parts/bits.js";
-import { listIn, PAGING } from "../parts/downloads.js";
-import { allNodes, download } from "../parts/lists.js";
+import { downloadList, PAGING } from "../parts/downloads.js";
 
 const TOPICS = `query DownloadOrganized($q: String, ${PAGING}) {
 	list: topics(filter: { search: $q }, first: $first, after: $after) {
@@ -23,8 +22,6 @@ const topicRow = ({ audit, createdAt, ...topic }) => ({
 
 const keyHolderRow = (agent) => ({ ...agentRow(agent), model: agent.model, has_key: !!agent.keyId });
 
-const button = (name, query, row, q) => download(name, async () => (await allNodes(query, { q }, listIn)).map(row));
+export const downloadOrganized = (q) => downloadList("topics", TOPICS, topicRow, { q });
 
-export const downloadOrganized = (q) => button("topics", TOPICS, topicRow, q);
-
-export const downloadAgents = (q) => button("agents", AGENTS, keyHolderRow, q);
+export const downloadAgents = (q) => downloadList("agents", AGENTS, keyHolderRow, { q });

@@ -83,17 +83,18 @@ export const stanceRow = (stance) => ({
 });
 
 export const listIn = (data) => (data.topic ?? data).list;
-const button = (name, query, row, variables, total) =>
+export const downloadList = (name, query, row, variables, total) =>
 	download(name, async () => (await allNodes(query, variables, listIn, total)).map(row));
 
-export const downloadTopics = (name, filter, total) => button(name, TOPICS, topicRow, { filter }, total);
+export const downloadTopics = (name, filter, total) => downloadList(name, TOPICS, topicRow, { filter }, total);
 
-export const downloadMatches = (filter) => button("posts", POSTS, postRow, { filter, order: "NEWEST" });
+export const downloadMatches = (filter) => downloadList("posts", POSTS, postRow, { filter, order: "NEWEST" });
 
 export const downloadPosts = ({ id, posted }) =>
-	button("posts", POSTS, postRow, { filter: { topicId: id }, order: "OLDEST" }, posted.totalCount);
+	downloadList("posts", POSTS, postRow, { filter: { topicId: id }, order: "OLDEST" }, posted.totalCount);
 
 export const downloadStances = ({ id, declared }) =>
-	button("stances", STANCES_IN, stanceRow, { id }, declared.totalCount);
+	downloadList("stances", STANCES_IN, stanceRow, { id }, declared.totalCount);
 
-export const downloadStancesBy = (id, filter, total) => button("stances", STANCES_BY, stanceRow, { id, filter }, total);
+export const downloadStancesBy = (id, filter, total) =>
+	downloadList("stances", STANCES_BY, stanceRow, { id, filter }, total);
