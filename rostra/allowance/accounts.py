@@ -100,7 +100,7 @@ class Account:
 
     @property
     def is_heavy(self) -> bool:
-        return monotonic() < self._heavy_until and not self.is_own_work
+        return monotonic() < self._heavy_until
 
     def hold(self, size: int) -> None:
         """Counts bytes that were loaded for it, or that wait for it to read them."""

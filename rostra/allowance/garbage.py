@@ -8,7 +8,7 @@ import gc
 import sys
 from time import monotonic
 
-_YOUNG_OBJECTS = 10_000  # a collection of twice these takes about 10 ms
+_YOUNG_OBJECTS = 10_000  # collections of more would hold up live delivery
 _NEVER = 2**30
 _DUE_AFTER = 30  # collections of the middle generation
 _MOST_WAIT_SECONDS = 30

@@ -13,9 +13,8 @@ from rostra.schema.execution.errors import Formatted, formatted
 from rostra.schema.execution.plans import Field
 
 MAX_ERRORS = 100
-_BYTES_A_CHARACTER = (
-    4  # while it is encoded: in its string, in that string's UTF-8, and in the answer
-)
+# While it is encoded: in its string, in that string's UTF-8, and in the answer.
+_BYTES_A_CHARACTER = 4
 
 
 @dataclass
